@@ -1,0 +1,1 @@
+"""Threadkeep: a self-hosted AI chat that never loses a conversation."""
