@@ -1,0 +1,6 @@
+import { defineStrings } from "@/lib/i18n";
+
+export const t = defineStrings({
+  en: { cancel: "Cancel", close: "Close", copy: "Copy", copied: "Copied", loading: "Loading" },
+  zh: { cancel: "取消", close: "关闭", copy: "复制", copied: "已复制", loading: "加载中" },
+});

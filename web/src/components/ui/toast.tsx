@@ -1,0 +1,54 @@
+import { X } from "lucide-react";
+import { create } from "zustand";
+import { messageOf } from "@/lib/useTask";
+import { Button, IconButton } from "./button";
+import { t } from "./strings";
+
+const VISIBLE_MS = 8000;
+
+interface Toast {
+  text: string;
+  action?: { label: string; run: () => void };
+}
+
+const useToasts = create<Toast[]>(() => []);
+
+function dismiss(text: string): void {
+  useToasts.setState((toasts) => toasts.filter((shown) => shown.text !== text), true);
+}
+
+/** Shows a passing message. One with an action stays until it is answered. */
+export function toast(text: string, action?: Toast["action"]): void {
+  dismiss(text);
+  useToasts.setState((toasts) => [...toasts, { text, action }], true);
+  if (!action) setTimeout(() => dismiss(text), VISIBLE_MS);
+}
+
+export function toastError(failure: unknown): void {
+  toast(messageOf(failure));
+}
+
+export function Toaster() {
+  const toasts = useToasts();
+  return (
+    <div
+      aria-live="polite"
+      className="pointer-events-none fixed inset-x-3 top-14 z-50 grid justify-items-center gap-2"
+    >
+      {toasts.map(({ text, action }) => (
+        <div
+          key={text}
+          className="pointer-events-auto flex max-w-lg animate-pop items-center gap-2 rounded-xl border bg-card py-1.5 pr-1.5 pl-4 text-sm shadow-float"
+        >
+          <p className="wrap-anywhere py-1">{text}</p>
+          {action && (
+            <Button size="sm" onClick={action.run}>
+              {action.label}
+            </Button>
+          )}
+          <IconButton icon={X} label={t("close")} onClick={() => dismiss(text)} />
+        </div>
+      ))}
+    </div>
+  );
+}

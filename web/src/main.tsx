@@ -1,0 +1,4 @@
+import { createRoot } from "react-dom/client";
+import "./styles/index.css";
+
+createRoot(document.body).render(<h1>Threadkeep</h1>);
