@@ -1,0 +1,37 @@
+"""Runs the gateway."""
+
+import gc
+
+import uvicorn
+
+from threadkeep.common.settings import split_address
+from threadkeep.common.telemetry import start_telemetry
+from threadkeep.gateway.app import create_app
+from threadkeep.gateway.settings import GatewaySettings
+
+# Longer than a proxy keeps an idle connection, so that the proxy is the one to close it.
+KEEP_ALIVE_SECONDS = 95
+
+
+def main() -> None:
+    settings = GatewaySettings.load()
+    start_telemetry("gateway")
+    host, port = split_address(settings.listen)
+    app = create_app()
+    # What start-up made lives for ever; the collector need not look at it again.
+    gc.freeze()
+    uvicorn.run(
+        app,
+        host=host,
+        port=port,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=bool(settings.trusted_proxies),
+        forwarded_allow_ips=settings.trusted_proxies,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=settings.shutdown_grace_seconds,
+        # Hints are tiny and flow one way; compression would cost memory on every idle browser.
+        ws_per_message_deflate=False,
+        ws_max_size=1024,
+    )
