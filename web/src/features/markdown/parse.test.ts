@@ -1,0 +1,75 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { createStreamParser, type Node, parse } from "./parse";
+
+function formulas(text: string): string[] {
+  const blocks = parse(text);
+  const inner = blocks.flatMap((block) => ("tokens" in block ? (block.tokens as Node[]) : []));
+  return [...blocks, ...inner].flatMap((node) => (node.type === "math" ? [node.tex] : []));
+}
+
+describe("maths", () => {
+  test.each([
+    "It costs $5 and $10.",
+    "From $5-$10, or $1,000/$2,000 a year.",
+    "Pay 5$ now and 10$ later.",
+    "US$5 or CA$7",
+    "售价$5，折后$3。",
+    "Set $HOME and $PATH, or $HOME/$USER.",
+    "It is $5 (or `$x$` in code).",
+    String.raw`An escaped \$x\$.`,
+  ])("%s holds none", (text) => {
+    expect(formulas(text)).toEqual([]);
+  });
+
+  test.each([
+    ["So $E = mc^2$.", "E = mc^2"],
+    ["For $5, you get $2x$.", "2x"],
+    ["面积是$a_1 * b_1$平方米", "a_1 * b_1"],
+    [String.raw`So \(a_1\) holds.`, "a_1"],
+    ["$$\na\n- b\n$$\n", "a\n- b"],
+    ["Thus:\n$$\na\n=\n- b\n$$\n", "a\n=\n- b"],
+    ["\\[\nx^2\n\\]", "x^2"],
+  ])("%j holds one formula", (text, tex) => {
+    expect(formulas(text)).toEqual([tex]);
+  });
+});
+
+describe("streaming", () => {
+  const block = fc.constantFrom(
+    "Some *words* here.",
+    "# Heading",
+    "1. one\n2. two",
+    "3. three",
+    "- item\n\n  continued",
+    "> quoted",
+    "```py\nx = 1\n\ny = 2\n\nz = 3\n```",
+    "| a | b |\n|---|---|\n| 1 | 2 |",
+    "$$\nx^2\n$$",
+    "---",
+  );
+
+  test("text that arrives in any pieces parses as it would whole", () => {
+    fc.assert(
+      fc.property(fc.array(block), fc.integer({ min: 1, max: 12 }), (blocks, step) => {
+        const text = blocks.join("\n\n");
+        const parseStream = createStreamParser();
+        for (let end = step; end < text.length; end += step) parseStream(text.slice(0, end));
+        expect(parseStream(text)).toEqual([...parse(text)]);
+      }),
+      { seed: 1 },
+    );
+  });
+
+  test("earlier blocks are not parsed again", () => {
+    const parseStream = createStreamParser();
+    const [first] = parseStream("One.\n\nTwo.\n\nThree");
+    expect(parseStream("One.\n\nTwo.\n\nThree and more")[0]).toBe(first);
+  });
+
+  test("replaced text is parsed afresh", () => {
+    const parseStream = createStreamParser();
+    parseStream("One.\n\nTwo.\n\nThree");
+    expect(parseStream("Other")).toEqual([...parse("Other")]);
+  });
+});
