@@ -1,0 +1,36 @@
+/** A request that failed. Status 0 means that no valid answer arrived. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message);
+  }
+
+  /** The gateway did not answer for itself: the network, a proxy or the process is down. */
+  get isUnreachable(): boolean {
+    return this.code === "UNREACHABLE";
+  }
+
+  /** Registry or ThreadState is down, so that ownership or memory cannot be checked. */
+  get isAuthorityDown(): boolean {
+    return AUTHORITY_CODES.includes(this.code);
+  }
+
+  /** The same request would be refused again. */
+  get isRefusal(): boolean {
+    return [400, 413, 415, 422].includes(this.status);
+  }
+
+  get isConversationMissing(): boolean {
+    return this.code === "CONVERSATION_NOT_FOUND";
+  }
+}
+
+const AUTHORITY_CODES = [
+  "CONVERSATION_REGISTRY_UNAVAILABLE",
+  "CHAT_THREAD_HYDRATION_UNAVAILABLE",
+  "CHAT_THREAD_DELETE_UNAVAILABLE",
+];

@@ -1,0 +1,29 @@
+import type { ChatState, ShownMessage } from "./types";
+
+/** Send, new, switch and delete are all disabled by this one state. */
+export function isReadOnly(state: ChatState): boolean {
+  return state.connection === "read-only" || state.connection === "signed-out";
+}
+
+/** Whether the open thread takes sends and changes. */
+export function canWrite(state: ChatState): boolean {
+  const { status, conversation } = state.thread;
+  return !isReadOnly(state) && status !== "failed" && !conversation?.stranded;
+}
+
+/** The reply that Stop would end. */
+export function runningReply(state: ChatState): ShownMessage | undefined {
+  return state.thread.messages.findLast(({ state }) => state === "streaming" || state === "paused");
+}
+
+/** The last question, when no reply to it is stored or on its way. It is offered for retry. */
+export function unansweredQuestion(state: ChatState): ShownMessage | undefined {
+  const last = state.thread.messages.at(-1);
+  const isSettled = last?.state === "stored" || last?.state === "refused";
+  return isSettled && last.message.role === "user" ? last : undefined;
+}
+
+/** Whether some of the thread is the model's recent context, and not the full chat. */
+export function showsContextOnly(state: ChatState): boolean {
+  return state.thread.messages[0]?.state === "context";
+}

@@ -1,0 +1,1 @@
+export async function startChat(): Promise<void> {}

@@ -1,0 +1,194 @@
+/** What the page shows, and what it can ask for. */
+import type { Message, MessageContext, Storage } from "@/api/message";
+
+/**
+ * - `connecting`: painted from the local store, not yet confirmed. A send waits in the outbox.
+ * - `offline`: confirmed, then the connection dropped. Changes wait in the outbox.
+ * - `read-only`: the server has not confirmed this copy, or cannot check ownership or memory.
+ * - `signed-out`: the server wants a sign-in. The local store is hidden, and kept.
+ */
+export type Connection = "connecting" | "online" | "offline" | "read-only" | "signed-out";
+
+export interface Account {
+  kind: "anonymous" | "user";
+  email?: string | null;
+}
+
+export interface Conversation {
+  id: string;
+  title: string;
+  storage: Storage;
+  pinned: boolean;
+  createdAt: string;
+  lastActiveAt: string;
+  /**
+   * Set when only this browser knows the chat, which is then read-only until it is recovered:
+   * the server has no record of it, or it was made under a cookie that is gone.
+   */
+  stranded?: "missing" | "other-owner";
+}
+
+/**
+ * - `stored`: stable, and needing nothing more.
+ * - `sending`, `waiting`: in the outbox, before and after an attempt to deliver it has failed.
+ * - `refused`: the server will never take it.
+ * - `streaming`, `paused`, `stopped`, `failed`: a reply that is not stored.
+ * - `context`: the model's bounded text, in place of a message this browser does not have.
+ */
+export type MessageState =
+  | "stored"
+  | "sending"
+  | "waiting"
+  | "refused"
+  | "streaming"
+  | "paused"
+  | "stopped"
+  | "failed"
+  | "context";
+
+export interface ShownMessage {
+  message: Message;
+  state: MessageState;
+  /** The server's words on why it is `waiting`, `refused` or `failed`, when it gave any. */
+  reason?: string;
+  /** The branches at this point, oldest first, this message among them. */
+  siblingIds: string[];
+}
+
+/** The conversation on screen. */
+export interface Thread {
+  /** Null for a blank draft, which gets its id from the first send. */
+  id: string | null;
+  /** Null for a blank draft, and while nothing is known about `id`. */
+  conversation: Conversation | null;
+  /** `loading` and `failed` ("could not restore") occur only with no local copy. */
+  status: "ready" | "loading" | "failed";
+  /** The newest part of one branch, oldest first. An item keeps its identity until it changes. */
+  messages: ShownMessage[];
+  hasOlder: boolean;
+  /** The message that `open` was asked to show. */
+  focusId: string | null;
+  /** The unsent text that was stored when the thread opened. */
+  draft: string;
+}
+
+/** Text that would otherwise be lost. It stays, across reloads, until dismissed. */
+export interface Notice {
+  id: string;
+  /** An edit lost to another device's, or text was waiting to be sent to a chat now deleted. */
+  kind: "edit-overwritten" | "unsent-text";
+  /** Of the conversation. */
+  title: string;
+  text: string;
+}
+
+export interface ChatState {
+  connection: Connection;
+  ownerId: string | null;
+  account: Account;
+  /** Without History, every new chat is `device`. */
+  historyAvailable: boolean;
+  /** Pinned first, then most recent first. */
+  conversations: Conversation[];
+  hasMoreConversations: boolean;
+  thread: Thread;
+  notices: Notice[];
+  /** How many chats were made under a cookie that is gone. `copyStranded` takes them over. */
+  strandedCount: number;
+  /** The browser's storage has failed, and memory holds something that exists nowhere else. */
+  onlyCopyAtRisk: boolean;
+}
+
+export interface Question {
+  text: string;
+  model?: string;
+  context?: MessageContext;
+  files?: File[];
+  /** For the first message of a chat. */
+  storage?: Storage;
+}
+
+export interface SearchHit {
+  conversationId: string;
+  title: string;
+  /** Null when the title matched. */
+  messageId: string | null;
+  snippet: string;
+}
+
+/** A chat that this browser holds, with what of it exists nowhere else. */
+export interface StoredConversation {
+  conversation: Conversation;
+  messageCount: number;
+  /** Changes and sends in the outbox. */
+  waitingCount: number;
+  isOnlyCopy: boolean;
+}
+
+export type ExportFormat = "json" | "markdown";
+
+/**
+ * Every action rejects with an Error whose message can be shown. Those that name a message act on
+ * the open thread, and resolve once the change is stored locally; the outbox delivers it.
+ */
+export interface ChatActions {
+  /** Opens a chat, or a blank draft. With `messageId`, on the branch that holds that message. */
+  open(conversationId: string | null, messageId?: string): Promise<void>;
+  loadOlder(): Promise<void>;
+  loadMoreConversations(): Promise<void>;
+  /** "Retry connection", and Retry on "could not restore". */
+  reconnect(): Promise<void>;
+
+  /** Continues from the last stored message on screen. Behind a running reply, it waits. */
+  send(question: Question): Promise<void>;
+  /** Asks again, for a question or any reply to it. This is Retry too. */
+  regenerate(messageId: string, options?: { model?: string; useHistory?: boolean }): Promise<void>;
+  /** Adds a sibling of the question, with the same attachments and context, and sends it. */
+  editQuestion(messageId: string, text: string, model?: string): Promise<void>;
+  /** Stops the reply that is streaming or paused. */
+  stop(): Promise<void>;
+  /** Stores a stopped reply as it stands. */
+  keep(replyId: string): Promise<void>;
+  decide(replyId: string, interruptId: string, approved: boolean, note?: string): Promise<void>;
+
+  editInPlace(messageId: string, text: string): Promise<void>;
+  /** Shows the branch through one of a shown message's `siblingIds`. */
+  switchBranch(siblingId: string): Promise<void>;
+  /** Deletes a question and its replies, given either. What followed moves up. */
+  deleteTurn(messageId: string): Promise<void>;
+  /** Deletes a message and everything beneath it that this browser has seen. */
+  deleteBranch(messageId: string): Promise<void>;
+
+  rename(conversationId: string, title: string): Promise<void>;
+  setPinned(conversationId: string, pinned: boolean): Promise<void>;
+  convertStorage(conversationId: string, storage: Storage): Promise<void>;
+  deleteConversation(conversationId: string): Promise<void>;
+  /** Gives a stranded chat back to the server, under a new id if its own cannot be had. */
+  recover(conversationId: string): Promise<void>;
+  copyStranded(): Promise<void>;
+  dismissNotice(noticeId: string): Promise<void>;
+  saveDraft(conversationId: string | null, text: string): Promise<void>;
+
+  /** Await it before leaving for a sign-in: nothing is shown until the server names the owner. */
+  hideForSignIn(): Promise<void>;
+  /** Erases this browser's copy, in every tab. For signing out and "Delete all my data". */
+  clearLocalData(): Promise<void>;
+
+  /** Needs no network. An empty query only warms the index. */
+  searchLocal(query: string): Promise<SearchHit[]>;
+  /** Local hits, then the server's others. With the server down, the local ones alone. */
+  search(query: string): Promise<SearchHit[]>;
+  /** A cached chat's newest messages, or those around `messageId`, without selecting it. */
+  preview(conversationId: string, messageId?: string): Promise<Message[]>;
+  readAttachment(conversationId: string, attachmentId: string): Promise<Blob>;
+  /** One chat or, for null, all. With the server down, as much as this browser holds. */
+  exportChats(conversationId: string | null, format: ExportFormat): Promise<ExportedFile>;
+  listStored(): Promise<StoredConversation[]>;
+}
+
+export interface ExportedFile {
+  name: string;
+  content: Blob;
+  /** False when the server may hold more than the file does. */
+  isComplete: boolean;
+}
