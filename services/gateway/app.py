@@ -5,9 +5,10 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 from pathlib import Path
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 
+from threadkeep.gateway import probes
 from threadkeep.gateway.context import open_gateway
 from threadkeep.gateway.errors import ErrorBody, add_error_handlers
 from threadkeep.gateway.observation import Observation
@@ -15,15 +16,6 @@ from threadkeep.gateway.page import Page
 from threadkeep.gateway.settings import GatewaySettings
 
 FIRST = ("limits", "security", "auth", "models", "tools", "library")
-
-probes = APIRouter(tags=["probes"])
-
-
-@probes.get("/healthz")
-@probes.get("/readyz")
-async def probe() -> dict[str, str]:
-    """Speaks for the gateway alone, so that it stays in service to report an outage behind it."""
-    return {"status": "ok"}
 
 
 @asynccontextmanager
@@ -50,7 +42,7 @@ def create_app() -> FastAPI:
             app.include_router(feature.router)
         if hasattr(feature, "install"):
             feature.install(app)
-    app.include_router(probes)
+    app.include_router(probes.router)
     app.add_middleware(Observation)
     app.router.default = Page()
     return app

@@ -40,7 +40,10 @@ class Backend:
         self._timeout = settings.rpc_timeout_seconds
         self._authorization = f"Bearer {settings.service_token.get_secret_value()}"
         # Connect now, so that the first request does not have to.
-        self._channel.get_state(try_to_connect=True)
+        self.is_connected()
+
+    def is_connected(self) -> bool:
+        return self._channel.get_state(try_to_connect=True) == grpc.ChannelConnectivity.READY
 
     async def close(self) -> None:
         await self._channel.close(None)

@@ -36,6 +36,7 @@ class Gateway:
     registry: registry_pb2_grpc.RegistryServiceAsyncStub
     threadstate: threadstate_pb2_grpc.ThreadStateServiceAsyncStub
     history: history_pb2_grpc.HistoryServiceAsyncStub | None
+    backends: dict[str, Backend]
     redis: Redis
     bus: Bus
     tasks: Tasks
@@ -73,12 +74,14 @@ def _open_redis(url: str) -> Redis:
 @asynccontextmanager
 async def open_gateway(settings: GatewaySettings) -> AsyncIterator[Gateway]:
     async with AsyncExitStack() as stack:
+        backends: dict[str, Backend] = {}
 
         def stub(
             kind: Any, target: str, contract: FileDescriptor, down: type[errors.Unavailable]
         ) -> Any:
             (service,) = contract.services_by_name.values()
-            backend = Backend(target, service, down, settings)
+            name = contract.package.split(".")[1]
+            backend = backends[name] = Backend(target, service, down, settings)
             stack.push_async_callback(backend.close)
             return kind(backend)
 
@@ -106,6 +109,7 @@ async def open_gateway(settings: GatewaySettings) -> AsyncIterator[Gateway]:
             )
             if settings.history_target
             else None,
+            backends=backends,
             redis=redis,
             bus=Bus(redis),
             tasks=Tasks(),
