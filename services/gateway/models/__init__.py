@@ -1,0 +1,1 @@
+"""OpenAI-compatible providers behind one catalogue and one normalised stream."""
