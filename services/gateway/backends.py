@@ -66,7 +66,8 @@ class Backend:
     def _translate(self, failure: grpc.aio.AioRpcError, name: str, request: Any) -> errors.ApiError:
         reason = service_errors.reason_of(failure)
         if reason == service_errors.ConversationDeleted.reason:
-            return errors.ConversationDeleted(request.owner_id, request.conversation_id)
+            subject = getattr(request, "lease", request)
+            return errors.ConversationDeleted(subject.owner_id, subject.conversation_id)
         if reason == service_errors.ConversationNotFound.reason:
             return errors.ConversationNotFound(reason=reason)
         if reason and failure.code() in _REFUSALS:

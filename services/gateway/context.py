@@ -18,7 +18,6 @@ from starlette.requests import HTTPConnection
 from threadkeep.gateway import errors
 from threadkeep.gateway.backends import Backend
 from threadkeep.gateway.bus import Bus
-from threadkeep.gateway.config import OperatorConfig, load_config
 from threadkeep.gateway.settings import GatewaySettings
 from threadkeep.gateway.tasks import Tasks
 from threadkeep.protos.history.v1 import history_pb2, history_pb2_grpc
@@ -32,7 +31,6 @@ REDIS_MAX_CONNECTIONS = 4096
 @dataclass
 class Gateway:
     settings: GatewaySettings
-    config: OperatorConfig
     registry: registry_pb2_grpc.RegistryServiceAsyncStub
     threadstate: threadstate_pb2_grpc.ThreadStateServiceAsyncStub
     history: history_pb2_grpc.HistoryServiceAsyncStub | None
@@ -88,7 +86,6 @@ async def open_gateway(settings: GatewaySettings) -> AsyncIterator[Gateway]:
         redis = await stack.enter_async_context(_open_redis(settings.redis_url.get_secret_value()))
         gateway = Gateway(
             settings=settings,
-            config=load_config(),
             registry=stub(
                 registry_pb2_grpc.RegistryServiceStub,
                 settings.registry_target,
