@@ -1,0 +1,1 @@
+"""A chat model on this machine, served by llama.cpp."""

@@ -1,0 +1,48 @@
+"""Runs a GGUF file under llama.cpp's server, which speaks the OpenAI protocol."""
+
+import secrets
+from pathlib import Path
+
+from threadkeep.local.address import free_address
+from threadkeep.local.process import Process
+from threadkeep.local.programs import LLAMA_CPP, programs_from
+
+# Each further token of context costs memory whether it is used or not.
+CONTEXT_TOKENS = 8192
+
+
+class LocalModel:
+    def __init__(self, file: Path, log: Path) -> None:
+        self._name = file.stem
+        self._key = secrets.token_hex(24)
+        address = free_address()
+        self.process = Process(
+            name="model",
+            command=[
+                programs_from(LLAMA_CPP) / "llama-server",
+                *("--model", file, "--alias", self._name),
+                *("--host", address.host, "--port", str(address.port)),
+                *("--ctx-size", str(CONTEXT_TOKENS)),
+                # Its prompt cache would otherwise grow to 8 GiB.
+                *("--cache-ram", "512"),
+                "--jinja",
+                "--no-webui",
+            ],
+            address=address,
+            log=log,
+            env={"LLAMA_API_KEY": self._key},
+            probe=lambda: address.get_json("/health") is not None,
+        )
+
+    def gateway_env(self) -> dict[str, str]:
+        """Asks the running server what this model can do."""
+        properties = self.process.address.get_json("/props", self._key)
+        return {
+            "THREADKEEP_MODEL_BASE_URL": f"http://{self.process.address}/v1",
+            "THREADKEEP_MODEL_API_KEY": self._key,
+            "THREADKEEP_MODEL": self._name,
+            "THREADKEEP_MODEL_CONTEXT_TOKENS": str(
+                properties["default_generation_settings"]["n_ctx"]
+            ),
+            "THREADKEEP_MODEL_TOOLS": str(properties["chat_template_caps"]["supports_tool_calls"]),
+        }

@@ -1,0 +1,17 @@
+import asyncio
+
+import click
+
+from threadkeep.common.migrations import migrate
+from threadkeep.common.settings import DatabaseSettings
+from threadkeep.local.database_errors import explaining_database_errors
+
+
+@click.command()
+@click.argument("name", type=click.Choice(["registry", "threadstate", "history"]))
+def command(name: str) -> None:
+    """Apply one service's migrations to THREADKEEP_DATABASE_URL."""
+    url = DatabaseSettings.load().database_url.get_secret_value()
+    with explaining_database_errors(url):
+        applied = asyncio.run(migrate(name, url))
+    click.echo(f"Applied {', '.join(applied)}" if applied else "Nothing to apply")
