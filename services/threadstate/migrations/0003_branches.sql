@@ -1,0 +1,120 @@
+-- Reading a branch. The functions that every send calls fix their plans to the indexes: a plan
+-- cached while the tables were small would otherwise go on scanning them once they are large.
+
+CREATE TYPE threadstate.branch_message AS (
+    id text, role text, text bytea, attached_text bytea, image_ids text[], withheld boolean
+);
+CREATE TYPE threadstate.branch_summary AS (
+    id text, text bytea, first_message_id text, last_message_id text, message_count integer
+);
+CREATE TYPE threadstate.branch_pin AS (id text, text bytea, model_made boolean);
+CREATE TYPE threadstate.branch AS (
+    messages threadstate.branch_message[],
+    summaries threadstate.branch_summary[],
+    pins threadstate.branch_pin[],
+    revision bigint,
+    -- The parent of the first message.
+    parent_id uuid,
+    -- That parent, if the window had room for it.
+    missing_id uuid,
+    has_gap boolean,
+    has_withheld boolean
+);
+
+-- The leaf and its ancestors, as far as the limits allow or the tree is held.
+CREATE FUNCTION threadstate.walk_up(
+    p_conversation uuid, p_leaf uuid, p_max_messages integer, p_max_bytes integer
+) RETURNS TABLE (step integer, id uuid, parent_id uuid, has_room boolean,
+                 message threadstate.branch_message)
+LANGUAGE sql STABLE AS $$
+    WITH RECURSIVE walk (step, bytes, id, parent_id, message) AS (
+        SELECT 0, 0, NULL::uuid, p_leaf, NULL::threadstate.branch_message
+        UNION ALL
+        SELECT walk.step + 1, walk.bytes + length(m.text) + length(m.attached_text),
+               m.id, m.parent_id,
+               (m.id, m.role, m.text, m.attached_text, m.image_ids, m.withheld)
+                   ::threadstate.branch_message
+        FROM walk, LATERAL (
+            SELECT * FROM threadstate.messages
+            WHERE conversation_id = p_conversation AND id = walk.parent_id LIMIT 1
+        ) AS m
+        WHERE walk.step < p_max_messages AND walk.bytes < p_max_bytes
+          AND (walk.step = 0 OR walk.parent_id <> p_leaf)
+    )
+    SELECT step, id, parent_id, step < p_max_messages AND bytes < p_max_bytes, message FROM walk
+$$;
+
+CREATE FUNCTION threadstate.notes_at(p_conversation uuid, p_message uuid)
+RETURNS SETOF threadstate.notes LANGUAGE sql STABLE AS $$
+    SELECT * FROM threadstate.notes
+    WHERE conversation_id = p_conversation AND (kind = 'owner_pin' OR id = ANY((
+        SELECT note_ids FROM threadstate.messages
+        WHERE conversation_id = p_conversation AND id = p_message
+    )::uuid[]))
+$$;
+
+CREATE FUNCTION threadstate.newest_message(p_conversation uuid)
+RETURNS uuid LANGUAGE sql STABLE AS $$
+    SELECT id FROM threadstate.messages
+    WHERE conversation_id = p_conversation ORDER BY arrival DESC LIMIT 1
+$$;
+
+CREATE FUNCTION threadstate.read_branch(
+    p_conversation uuid, p_leaf uuid, p_max_messages integer, p_max_bytes integer,
+    p_revision bigint
+) RETURNS threadstate.branch LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    branch threadstate.branch;
+BEGIN
+    SELECT array_agg(message) FILTER (WHERE step > 0),
+           (array_agg(parent_id))[1],
+           (array_agg(CASE WHEN has_room THEN parent_id END))[1],
+           coalesce(bool_or((message).withheld), false)
+    INTO branch.messages, branch.parent_id, branch.missing_id, branch.has_withheld
+    FROM (
+        SELECT * FROM threadstate.walk_up(p_conversation, p_leaf, p_max_messages, p_max_bytes)
+        ORDER BY step DESC
+    ) AS oldest_first;
+
+    SELECT array_agg(
+               (id, text, first_message_id, last_message_id, message_count)
+                   ::threadstate.branch_summary
+           ) FILTER (WHERE kind = 'summary'),
+           (array_agg((id, text, kind = 'model_pin')::threadstate.branch_pin)
+               FILTER (WHERE kind <> 'summary'))[:20]
+    INTO branch.summaries, branch.pins
+    FROM (
+        SELECT * FROM threadstate.notes_at(p_conversation, p_leaf)
+        ORDER BY kind <> 'owner_pin', dated
+    ) AS ordered;
+
+    branch.revision := p_revision;
+    branch.has_gap := false;
+    IF branch.missing_id IS NOT NULL THEN
+        branch.has_gap := NOT EXISTS (
+            SELECT FROM threadstate.messages
+            WHERE conversation_id = p_conversation AND id = p_leaf
+              AND accepted_gap_id = branch.missing_id
+        );
+    END IF;
+    RETURN branch;
+END $$;
+
+CREATE FUNCTION threadstate.open_reply(p_conversation uuid)
+RETURNS uuid LANGUAGE sql STABLE AS $$
+    SELECT reply_id FROM threadstate.claims
+    WHERE conversation_id = p_conversation AND state IN ('running', 'paused') AND expires_at > now()
+    ORDER BY created_at DESC LIMIT 1
+$$;
+
+CREATE FUNCTION threadstate.get_branch(
+    p_owner uuid, p_conversation uuid, p_leaf uuid, p_max_messages integer, p_max_bytes integer,
+    OUT branch threadstate.branch, OUT running_reply_id text
+) LANGUAGE plpgsql STABLE SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    branch := threadstate.read_branch(
+        p_conversation, coalesce(p_leaf, threadstate.newest_message(p_conversation)),
+        p_max_messages, p_max_bytes, threadstate.check_thread(p_owner, p_conversation)
+    );
+    running_reply_id := threadstate.open_reply(p_conversation);
+END $$;

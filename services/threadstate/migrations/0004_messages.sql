@@ -1,0 +1,182 @@
+-- Adding, changing and forgetting messages. Callers hold the thread's lock.
+
+-- Drops the notes that apply at no held message, except the pins of a reply still being written.
+CREATE FUNCTION threadstate.drop_unused_notes(p_conversation uuid)
+RETURNS void LANGUAGE sql AS $$
+    DELETE FROM threadstate.notes AS note
+    WHERE conversation_id = p_conversation AND kind <> 'owner_pin'
+      AND NOT EXISTS (
+          SELECT FROM threadstate.messages
+          WHERE conversation_id = p_conversation AND note.id = ANY(note_ids)
+      )
+      AND NOT EXISTS (
+          SELECT FROM threadstate.claims
+          WHERE conversation_id = p_conversation AND reply_id = note.last_message_id
+            AND state IN ('running', 'paused')
+      )
+$$;
+
+-- The bound on memory. What stays is the end of the branch in use, and the latest arrivals on any
+-- branch. Being summarised never decides it, so a bad summary costs no text.
+CREATE FUNCTION threadstate.prune(p_conversation uuid, p_leaf uuid)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    held_messages CONSTANT integer := 200;
+    held_bytes CONSTANT integer := 2 * 1024 * 1024;
+BEGIN
+    DELETE FROM threadstate.messages WHERE conversation_id = p_conversation AND id = ANY(ARRAY(
+        SELECT id FROM (
+            SELECT id, count(*) OVER newer AS place,
+                   sum(length(text) + length(attached_text)) OVER newer AS bytes
+            FROM threadstate.messages WHERE conversation_id = p_conversation
+            WINDOW newer AS (ORDER BY arrival DESC)
+        ) AS ranked
+        WHERE place > held_messages OR bytes > held_bytes
+        EXCEPT
+        SELECT id FROM threadstate.walk_up(p_conversation, p_leaf, held_messages, held_bytes)
+    ));
+    PERFORM threadstate.drop_unused_notes(p_conversation);
+END $$;
+
+-- Voids what was written from a message, unless it was written from this very text.
+CREATE FUNCTION threadstate.void_notes(p_conversation uuid, p_message uuid, p_new_text bytea)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    voided uuid;
+BEGIN
+    FOR voided IN
+        DELETE FROM threadstate.notes WHERE conversation_id = p_conversation AND id IN (
+            SELECT note_id FROM threadstate.coverage
+            WHERE conversation_id = p_conversation AND message_id = p_message
+              AND digest IS DISTINCT FROM sha256(p_new_text)
+        ) RETURNING id
+    LOOP
+        UPDATE threadstate.messages SET note_ids = array_remove(note_ids, voided)
+        WHERE conversation_id = p_conversation AND voided = ANY(note_ids);
+    END LOOP;
+END $$;
+
+CREATE FUNCTION threadstate.raise_revision(p_conversation uuid)
+RETURNS void LANGUAGE sql AS $$
+    UPDATE threadstate.threads SET revision = revision + 1 WHERE conversation_id = p_conversation
+$$;
+
+-- Adds a message. One that is already held keeps its text, and a withheld one gains it.
+CREATE FUNCTION threadstate.put_message(
+    p_conversation uuid, p_id uuid, p_parent uuid, p_role text, p_text bytea,
+    p_attached bytea DEFAULT '', p_images uuid[] DEFAULT '{}', p_withheld boolean DEFAULT false,
+    p_sent_at timestamptz DEFAULT clock_timestamp()
+) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    prune_interval CONSTANT integer := 32;
+    was_withheld boolean;
+    arrived bigint;
+    -- Notes can be here first: a reply's pins, or a summary of a message that is being restored.
+    waiting uuid[];
+BEGIN
+    SELECT withheld INTO was_withheld FROM threadstate.messages
+    WHERE conversation_id = p_conversation AND id = p_id;
+    IF FOUND THEN
+        IF was_withheld AND NOT p_withheld THEN
+            UPDATE threadstate.messages
+            SET text = p_text, attached_text = p_attached, image_ids = p_images, withheld = false
+            WHERE conversation_id = p_conversation AND id = p_id;
+            PERFORM threadstate.void_notes(p_conversation, p_id, p_text);
+            PERFORM threadstate.raise_revision(p_conversation);
+        END IF;
+        RETURN;
+    END IF;
+
+    UPDATE threadstate.threads SET appended = appended + 1 WHERE conversation_id = p_conversation
+    RETURNING appended, ARRAY(
+        SELECT id FROM threadstate.notes
+        WHERE conversation_id = p_conversation AND last_message_id = p_id
+    ) INTO arrived, waiting;
+
+    INSERT INTO threadstate.messages (
+        conversation_id, id, parent_id, arrival, sent_at, withheld, role,
+        note_ids, accepted_gap_id, image_ids, text, attached_text
+    )
+    SELECT p_conversation, p_id, p_parent, arrived, p_sent_at, p_withheld, p_role,
+           parent.note_ids || waiting, parent.accepted_gap_id, p_images, p_text, p_attached
+    FROM (SELECT) AS one_row
+    LEFT JOIN threadstate.messages AS parent
+        ON parent.conversation_id = p_conversation AND parent.id = p_parent;
+
+    IF waiting <> '{}' THEN
+        INSERT INTO threadstate.coverage
+        SELECT p_conversation, unnest(waiting), p_id, sha256(p_text) ON CONFLICT DO NOTHING;
+    END IF;
+    IF arrived % prune_interval = 0 THEN
+        PERFORM threadstate.prune(p_conversation, p_id);
+    END IF;
+END $$;
+
+-- Takes a message out of the tree, and returns where its children went.
+CREATE FUNCTION threadstate.remove_message(p_conversation uuid, p_id uuid)
+RETURNS uuid LANGUAGE plpgsql AS $$
+DECLARE
+    heir uuid;
+BEGIN
+    PERFORM threadstate.void_notes(p_conversation, p_id, NULL);
+    PERFORM threadstate.raise_revision(p_conversation);
+    DELETE FROM threadstate.messages WHERE conversation_id = p_conversation AND id = p_id
+    RETURNING parent_id INTO heir;
+    IF NOT FOUND THEN
+        RETURN p_id;
+    END IF;
+    UPDATE threadstate.messages SET parent_id = heir
+    WHERE conversation_id = p_conversation AND parent_id = p_id;
+    UPDATE threadstate.deleted_messages SET heir_id = heir
+    WHERE conversation_id = p_conversation AND heir_id = p_id;
+    RETURN heir;
+END $$;
+
+CREATE FUNCTION threadstate.is_deleted(p_conversation uuid, p_id uuid)
+RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM threadstate.deleted_messages
+        WHERE conversation_id = p_conversation AND id = p_id
+    );
+END $$;
+
+-- Where a child of this message belongs: under it, unless it was deleted.
+CREATE FUNCTION threadstate.live_parent(p_conversation uuid, p_parent uuid)
+RETURNS uuid LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    heir uuid;
+BEGIN
+    SELECT heir_id INTO heir FROM threadstate.deleted_messages
+    WHERE conversation_id = p_conversation AND id = p_parent;
+    RETURN CASE WHEN FOUND THEN heir ELSE p_parent END;
+END $$;
+
+CREATE TYPE threadstate.new_message AS (
+    id uuid, role text, text bytea, attached_text bytea, image_ids uuid[], withheld boolean,
+    sent_at timestamptz
+);
+
+CREATE FUNCTION threadstate.append_messages(
+    p_owner uuid, p_conversation uuid, p_parent uuid, p_chain threadstate.new_message[]
+) RETURNS void LANGUAGE plpgsql
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    parent uuid;
+    link threadstate.new_message;
+BEGIN
+    PERFORM threadstate.lock_thread(p_owner, p_conversation);
+    parent := threadstate.live_parent(p_conversation, p_parent);
+    FOREACH link IN ARRAY p_chain LOOP
+        CONTINUE WHEN threadstate.is_deleted(p_conversation, link.id);
+        -- A held message may hang from an ancestor that was deleted after it had been pruned.
+        UPDATE threadstate.messages AS held SET parent_id = parent
+        WHERE conversation_id = p_conversation AND id = link.id AND parent_id IS DISTINCT FROM parent
+          AND threadstate.is_deleted(p_conversation, held.parent_id);
+        PERFORM threadstate.put_message(
+            p_conversation, link.id, parent, link.role, link.text, link.attached_text,
+            link.image_ids, link.withheld, coalesce(link.sent_at, clock_timestamp())
+        );
+        parent := link.id;
+    END LOOP;
+END $$;

@@ -1,0 +1,73 @@
+-- What the owner does to messages: delete, edit in place, and keep a stopped reply.
+
+CREATE FUNCTION threadstate.delete_message(p_conversation uuid, p_id uuid)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    heir uuid := threadstate.remove_message(p_conversation, p_id);
+BEGIN
+    INSERT INTO threadstate.deleted_messages VALUES (p_conversation, p_id, heir);
+    UPDATE threadstate.claims
+    SET state = 'failed', interrupt_id = NULL, error = 'The message was deleted.'
+    WHERE conversation_id = p_conversation AND state IN ('running', 'paused')
+      AND p_id IN (question_id, reply_id);
+END $$;
+
+-- The browser supplies the text, since nothing of a stopped reply was stored.
+CREATE FUNCTION threadstate.keep_reply(p_conversation uuid, p_id uuid, p_text bytea)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    question uuid;
+BEGIN
+    UPDATE threadstate.claims SET state = 'completed', holder_id = NULL
+    WHERE conversation_id = p_conversation AND reply_id = p_id
+      AND (state = 'stopped' OR (state = 'running' AND stop_requested))
+      AND NOT threadstate.is_deleted(p_conversation, question_id)
+    RETURNING question_id INTO question;
+    IF FOUND THEN
+        PERFORM threadstate.put_message(p_conversation, p_id, question, 'assistant', p_text);
+    END IF;
+END $$;
+
+CREATE FUNCTION threadstate.edit_message(
+    p_conversation uuid, p_change bytea, p_id uuid, p_text bytea
+) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    remembered_edits CONSTANT integer := 32;
+    held threadstate.messages;
+BEGIN
+    SELECT * INTO held FROM threadstate.messages
+    WHERE conversation_id = p_conversation AND id = p_id;
+    IF held.withheld OR p_change = ANY(held.edit_ids) OR (p_change IS NULL AND held.text = p_text) THEN
+        RETURN;
+    END IF;
+    UPDATE threadstate.messages
+    SET text = p_text, edit_ids = (array_remove(p_change || edit_ids, NULL))[:remembered_edits]
+    WHERE conversation_id = p_conversation AND id = p_id;
+    IF held.text <> p_text THEN
+        PERFORM threadstate.raise_revision(p_conversation);
+    END IF;
+    -- Also when the message is no longer held: a summary may still speak of it.
+    PERFORM threadstate.void_notes(p_conversation, p_id, p_text);
+END $$;
+
+CREATE TYPE threadstate.change AS (id bytea, message_id uuid, text bytea);
+
+CREATE FUNCTION threadstate.apply_changes(
+    p_owner uuid, p_conversation uuid, p_changes threadstate.change[]
+) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    change threadstate.change;
+BEGIN
+    PERFORM threadstate.lock_thread(p_owner, p_conversation);
+    FOREACH change IN ARRAY p_changes LOOP
+        CONTINUE WHEN threadstate.is_deleted(p_conversation, change.message_id);
+        IF change.text IS NULL THEN
+            PERFORM threadstate.delete_message(p_conversation, change.message_id);
+        ELSE
+            PERFORM threadstate.keep_reply(p_conversation, change.message_id, change.text);
+            PERFORM threadstate.edit_message(
+                p_conversation, change.id, change.message_id, change.text
+            );
+        END IF;
+    END LOOP;
+END $$;
