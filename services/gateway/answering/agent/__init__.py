@@ -1,0 +1,1 @@
+"""Agent mode: plan, pause for review, act, write, check and finish."""

@@ -1,0 +1,36 @@
+"""What a tool is, wherever it comes from."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import JsonValue
+
+from threadkeep.gateway.context import Gateway
+from threadkeep.gateway.models.chat import ToolDefinition
+from threadkeep.gateway.runs.events import Emit
+from threadkeep.gateway.tools.artifacts import Artifacts
+
+
+class ToolError(Exception):
+    """A call failed. The message goes to the model, which may try again, and to the user."""
+
+
+@dataclass(frozen=True)
+class CallContext:
+    """The call and the reply that a tool is working for."""
+
+    gateway: Gateway
+    owner_id: str
+    conversation_id: str
+    reply_id: str
+    call_id: str
+    emit: Emit
+    artifacts: Artifacts
+
+
+@dataclass(frozen=True)
+class Tool:
+    definition: ToolDefinition
+    run: Callable[[dict[str, Any], CallContext], Awaitable[JsonValue]]
+    asks_first: bool = False
