@@ -1,0 +1,106 @@
+"""Issues, lists and revokes an owner's credentials."""
+
+from datetime import UTC
+
+from starlette.requests import HTTPConnection
+
+from threadkeep.gateway.auth import schemas, secrets
+from threadkeep.gateway.auth.identity import Identity, announce_change
+from threadkeep.gateway.context import Gateway
+from threadkeep.gateway.errors import Forbidden
+from threadkeep.gateway.security.settings import is_loopback
+from threadkeep.protos.registry.v1 import registry_pb2 as pb
+
+LINK_CODE_SECONDS = 5 * 60
+DAY_SECONDS = 24 * 3600
+
+
+def _describe(row: pb.Credential) -> schemas.Credential:
+    return schemas.Credential(
+        id=row.id,
+        name=row.name,
+        created_at=row.created_at.ToDatetime(UTC),
+        last_used_at=row.last_used_at.ToDatetime(UTC) if row.HasField("last_used_at") else None,
+        expires_at=row.expires_at.ToDatetime(UTC) if row.HasField("expires_at") else None,
+    )
+
+
+async def list_credentials(gateway: Gateway, caller: Identity) -> schemas.Credentials:
+    found = await gateway.registry.ListCredentials(
+        pb.ListCredentialsRequest(owner_id=caller.owner_id)
+    )
+
+    def of_kind(kind: "pb.CredentialKind.ValueType") -> list[schemas.Credential]:
+        return [_describe(row) for row in found.credentials if row.kind == kind]
+
+    return schemas.Credentials(
+        current_device_id=caller.credential_id,
+        devices=of_kind(pb.CREDENTIAL_KIND_DEVICE),
+        tokens=of_kind(pb.CREDENTIAL_KIND_API_TOKEN),
+        recovery_keys=of_kind(pb.CREDENTIAL_KIND_RECOVERY_KEY),
+    )
+
+
+async def revoke(gateway: Gateway, owner_id: str, credential_id: str) -> None:
+    await gateway.registry.RevokeCredential(
+        pb.RevokeCredentialRequest(owner_id=owner_id, credential_id=credential_id)
+    )
+    announce_change(gateway, owner_id)
+
+
+async def issue_token(
+    gateway: Gateway, caller: Identity, wanted: schemas.NewToken
+) -> schemas.IssuedToken:
+    token = secrets.new_token()
+    created = await gateway.registry.CreateCredential(
+        pb.CreateCredentialRequest(
+            owner_id=caller.owner_id,
+            kind=pb.CREDENTIAL_KIND_API_TOKEN,
+            credential=pb.NewCredential(
+                secret_hash=secrets.digest(token),
+                name=wanted.name,
+                lifetime_seconds=(wanted.lifetime_days or 0) * DAY_SECONDS,
+            ),
+        )
+    )
+    return schemas.IssuedToken(token=token, **dict(_describe(created.credential)))
+
+
+async def issue_recovery_key(gateway: Gateway, caller: Identity) -> schemas.RecoveryKey:
+    key = secrets.new_code(secrets.RECOVERY_KEY_LETTERS)
+    await _store_code(gateway, caller, pb.CREDENTIAL_KIND_RECOVERY_KEY, key)
+    return schemas.RecoveryKey(key=key)
+
+
+async def issue_link_code(
+    gateway: Gateway, caller: Identity, connection: HTTPConnection
+) -> schemas.LinkCode:
+    code = secrets.new_code(secrets.LINK_CODE_LETTERS)
+    await _store_code(gateway, caller, pb.CREDENTIAL_KIND_LINK_CODE, code, LINK_CODE_SECONDS)
+    base = connection.base_url
+    own_origin = None if is_loopback(base.hostname or "") else f"{base.scheme}://{base.netloc}"
+    origin = gateway.access.public_origin or own_origin
+    return schemas.LinkCode(
+        code=code,
+        expires_in_seconds=LINK_CODE_SECONDS,
+        # In the fragment, which reaches no proxy's log.
+        url=f"{origin}/#link={code}" if origin else None,
+        loopback_only=gateway.access.is_loopback_only,
+    )
+
+
+async def _store_code(
+    gateway: Gateway,
+    caller: Identity,
+    kind: "pb.CredentialKind.ValueType",
+    code: str,
+    lifetime_seconds: int = 0,
+) -> None:
+    if caller.is_signed_in:
+        raise Forbidden("An account gains devices by signing in on them.")
+    credential = pb.NewCredential(
+        secret_hash=secrets.code_digest(code), lifetime_seconds=lifetime_seconds
+    )
+    await gateway.registry.CreateCredential(
+        pb.CreateCredentialRequest(owner_id=caller.owner_id, kind=kind, credential=credential)
+    )

@@ -1,0 +1,1 @@
+"""The list of conversations, their metadata and their deletion."""

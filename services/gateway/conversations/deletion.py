@@ -1,0 +1,94 @@
+"""Deletes a conversation: ThreadState, then History and Redis, then the Registry.
+
+ThreadState's tombstone is the commit point. It stays flagged as unfinished until the last step is
+done, so the sweep finds a deletion that stopped anywhere in between. Every step can be repeated.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Iterable, Sequence
+from contextlib import suppress
+
+import structlog
+
+from threadkeep.gateway import errors
+from threadkeep.gateway.context import Gateway
+from threadkeep.gateway.conversations.moves import move_into
+from threadkeep.gateway.hints.publish import publish_hint
+from threadkeep.gateway.runs.cleanup import forget_runs
+from threadkeep.protos.history.v1 import history_pb2
+from threadkeep.protos.registry.v1 import registry_pb2
+from threadkeep.protos.threadstate.v1 import threadstate_pb2
+
+BATCH_SIZE = 16
+UNFINISHED_PAGE_SIZE = 100
+# A younger deletion is probably still being finished by its own request.
+UNFINISHED_AFTER_SECONDS = 1
+
+log = structlog.get_logger()
+
+
+async def delete_conversation(gateway: Gateway, owner_id: str, conversation_id: str) -> None:
+    """Raises ConversationNotFound unless it is, or once was, this owner's."""
+    moving_owner_ids: Sequence[str] = ()
+    with suppress(errors.ConversationDeleted):
+        found = await gateway.registry.GetConversation(
+            registry_pb2.GetConversationRequest(owner_id=owner_id, conversation_id=conversation_id)
+        )
+        moving_owner_ids = found.moving_owner_ids
+    await erase(gateway, owner_id, conversation_id, moving_owner_ids)
+
+
+async def erase(
+    gateway: Gateway, owner_id: str, conversation_id: str, moving_owner_ids: Sequence[str] = ()
+) -> None:
+    """Runs every step, for a caller that has checked ownership or met a tombstone."""
+    key = {"owner_id": owner_id, "conversation_id": conversation_id}
+    try:
+        await move_into(gateway, owner_id, moving_owner_ids)
+        await gateway.threadstate.DeleteThread(threadstate_pb2.DeleteThreadRequest(**key))
+    except errors.ThreadStateUnavailable:
+        raise errors.ThreadDeleteUnavailable from None
+    redis_is_clean = await forget_runs(gateway, conversation_id)
+    if gateway.history:
+        await gateway.history.DeleteConversation(history_pb2.DeleteConversationRequest(**key))
+    await gateway.registry.PurgeConversation(registry_pb2.PurgeConversationRequest(**key))
+    publish_hint(gateway, owner_id, None)
+    # While the flag stays, the sweep repeats these steps; so a Redis that was away is cleaned too.
+    if redis_is_clean:
+        with suppress(errors.ThreadStateUnavailable):
+            await gateway.threadstate.FinishDeletion(threadstate_pb2.FinishDeletionRequest(**key))
+
+
+async def delete_marked(gateway: Gateway, owner_id: str | None = None) -> None:
+    """Deletes what the Registry has marked, for one owner or for all."""
+    request = registry_pb2.ListMarkedConversationsRequest(owner_id=owner_id, page_size=BATCH_SIZE)
+    while True:
+        page = await gateway.registry.ListMarkedConversations(request)
+        await _run_all(
+            erase(gateway, marked.owner_id, marked.conversation_id, marked.moving_owner_ids)
+            for marked in page.conversations
+        )
+        if not page.next_page_token:
+            return
+        request.page_token = page.next_page_token
+
+
+async def finish_deletions(gateway: Gateway) -> None:
+    """Finishes what stopped after ThreadState's tombstone."""
+    page = await gateway.threadstate.ListUnfinishedDeletions(
+        threadstate_pb2.ListUnfinishedDeletionsRequest(
+            page_size=UNFINISHED_PAGE_SIZE, min_age_seconds=UNFINISHED_AFTER_SECONDS
+        )
+    )
+    for start in range(0, len(page.deletions), BATCH_SIZE):
+        batch = page.deletions[start : start + BATCH_SIZE]
+        await _run_all(erase(gateway, found.owner_id, found.conversation_id) for found in batch)
+
+
+async def _run_all(deletions: Iterable[Awaitable[None]]) -> None:
+    """An outage ends the round. One conversation's refusal must not hold up the others."""
+    for outcome in await asyncio.gather(*deletions, return_exceptions=True):
+        if isinstance(outcome, errors.NotFound | errors.Conflict):
+            log.warning("deletion postponed", reason=outcome.reason)
+        elif outcome is not None:
+            raise outcome

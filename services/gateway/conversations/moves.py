@@ -1,0 +1,32 @@
+"""Brings ThreadState and History into line after the Registry has merged two owners."""
+
+from collections.abc import Iterable
+
+from threadkeep.gateway.context import Gateway
+from threadkeep.protos.history.v1 import history_pb2
+from threadkeep.protos.registry.v1 import registry_pb2
+from threadkeep.protos.threadstate.v1 import threadstate_pb2
+
+SWEEP_PAGE_SIZE = 100
+
+
+async def move_into(gateway: Gateway, owner_id: str, merged_owner_ids: Iterable[str]) -> None:
+    """Safe to repeat, and to run on several replicas at once."""
+    moves = [{"from_owner_id": merged, "to_owner_id": owner_id} for merged in merged_owner_ids]
+    for move in moves:
+        await gateway.threadstate.MoveOwner(threadstate_pb2.MoveOwnerRequest(**move))
+    if gateway.history:
+        for move in moves:
+            await gateway.history.MoveOwner(history_pb2.MoveOwnerRequest(**move))
+
+
+async def finish_moves(gateway: Gateway) -> None:
+    pending = await gateway.registry.ListPendingMoves(
+        registry_pb2.ListPendingMovesRequest(page_size=SWEEP_PAGE_SIZE)
+    )
+    for move in pending.moves:
+        await move_into(gateway, move.to_owner_id, [move.from_owner_id])
+        if move.age.seconds >= gateway.conversation_settings.move_settle_seconds:
+            await gateway.registry.CompleteMove(
+                registry_pb2.CompleteMoveRequest(from_owner_id=move.from_owner_id)
+            )

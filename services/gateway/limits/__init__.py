@@ -1,0 +1,1 @@
+"""Limits on size, rate and concurrency."""

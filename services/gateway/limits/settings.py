@@ -1,0 +1,32 @@
+"""The limits. Each default is well above what a person brings."""
+
+from pydantic import PositiveInt
+
+from threadkeep.common.settings import PREFIX, Settings
+
+MEGABYTE = 1024 * 1024
+
+
+class LimitSettings(Settings):
+    max_body_bytes: PositiveInt = 32 * MEGABYTE
+    max_attachment_bytes: PositiveInt = 32 * MEGABYTE
+    max_import_bytes: PositiveInt = 2048 * MEGABYTE
+    max_json_depth: PositiveInt = 100
+    # Parsed, a value takes many times the bytes that it took in the body.
+    max_json_values: PositiveInt = 1_000_000
+    max_message_characters: PositiveInt = 1_000_000
+    max_patches: PositiveInt = 1000
+    # Per owner.
+    max_open_streams: PositiveInt = 500
+    max_concurrent_runs: PositiveInt = 100
+    max_requests_per_minute: PositiveInt = 120_000
+    # Per network address.
+    max_new_owners_per_minute: PositiveInt = 6000
+    max_code_attempts_per_minute: PositiveInt = 30
+
+    def describe(self, name: str) -> str:
+        """A refusal that names the limit, its value and the variable that sets it."""
+        what = name.removeprefix("max_").replace("_", " ")
+        return (
+            f"Over the limit on {what}, which is {getattr(self, name):,} ({PREFIX}{name.upper()})."
+        )

@@ -1,0 +1,22 @@
+"""The Registry's own reasons for refusing a call."""
+
+from threadkeep.common.errors import Conflict, NotFound
+
+
+class OwnerNotFound(NotFound):
+    reason = "OWNER_NOT_FOUND"
+    default_message = "No such owner."
+
+
+class OwnerChanged(Conflict):
+    default_message = "The owner is unknown or was merged into another. List again, then retry."
+
+
+class CredentialNotFound(NotFound):
+    reason = "CREDENTIAL_NOT_FOUND"
+    default_message = "No such credential."
+
+
+class CredentialExpired(NotFound):
+    reason = "CREDENTIAL_EXPIRED"
+    default_message = "The credential has expired."

@@ -1,0 +1,1 @@
+"""All of the Registry's SQL. A writer locks the owner's row before any other."""

@@ -1,0 +1,171 @@
+"""Reads and changes one conversation. A call that succeeds is one statement."""
+
+from datetime import UTC
+
+from threadkeep.common.database import Pool
+from threadkeep.common.errors import ConversationDeleted, ConversationNotFound, ServiceError
+from threadkeep.protos.registry.v1 import registry_pb2 as pb
+from threadkeep.registry.errors import OwnerChanged
+from threadkeep.registry.rules import Title
+from threadkeep.registry.store import rows
+
+# The time rises strictly even if the clock steps back, so that it can order the list.
+ADVANCE_CURSOR = """
+    cursor = cursor + 1, cursor_at = greatest(clock_timestamp(), cursor_at + '1 microsecond')
+"""
+
+_GET = f"""
+SELECT {rows.CONVERSATION}, {rows.moving_into("c.owner_id")} FROM registry.conversations c
+WHERE c.owner_id = $1 AND c.id = $2 AND c.state = 'live'
+"""
+
+_OPEN = f"""
+WITH o AS (
+    UPDATE registry.owners SET {ADVANCE_CURSOR}, selected_conversation_id = $2
+    WHERE id = $1 AND merged_into IS NULL AND NOT EXISTS (
+        SELECT FROM registry.conversations WHERE id = $2 AND (owner_id <> $1 OR state <> 'live')
+    )
+    RETURNING cursor, cursor_at, custom_instructions
+)
+INSERT INTO registry.conversations AS c
+    (id, owner_id, title, search_title, synced, created_at, last_active_at, version, changed_at)
+SELECT $2, $1, $3, $4, $5, cursor_at, cursor_at, cursor, cursor_at FROM o
+ON CONFLICT (id) DO UPDATE SET
+    last_active_at = excluded.last_active_at,
+    version = excluded.version,
+    changed_at = excluded.changed_at
+WHERE c.owner_id = $1 AND c.state = 'live'
+RETURNING
+    {rows.CONVERSATION},
+    c.created_at = c.changed_at,
+    (SELECT custom_instructions FROM o),
+    {rows.moving_into("$1")}
+"""
+
+_CREATE = f"""
+WITH o AS (
+    UPDATE registry.owners SET {ADVANCE_CURSOR}
+    WHERE id = $1 AND merged_into IS NULL
+        AND NOT EXISTS (SELECT FROM registry.conversations WHERE id = $2)
+    RETURNING cursor, cursor_at
+)
+INSERT INTO registry.conversations AS c (
+    id, owner_id, title, search_title, title_is_final, synced, pinned,
+    created_at, last_active_at, version, changed_at
+)
+SELECT $2, $1, $3, $4, true, $5, $6, least($7, cursor_at), least($8, cursor_at), cursor, cursor_at
+FROM o
+ON CONFLICT (id) DO NOTHING
+RETURNING {rows.CONVERSATION}
+"""
+
+# $3 and $4 are a title, which replaces a final one only if the user chose it ($5).
+_UPDATE = f"""
+WITH o AS (
+    UPDATE registry.owners SET {ADVANCE_CURSOR}
+    WHERE id = $1 AND merged_into IS NULL
+    RETURNING cursor, cursor_at
+)
+UPDATE registry.conversations c SET
+    title = coalesce(CASE WHEN $5 OR NOT title_is_final THEN $3 END, title),
+    search_title = coalesce(CASE WHEN $5 OR NOT title_is_final THEN $4 END, search_title),
+    title_is_final = title_is_final OR $3::text IS NOT NULL,
+    pinned = coalesce($6, pinned),
+    synced = coalesce($7, synced),
+    version = o.cursor,
+    changed_at = o.cursor_at
+FROM o
+WHERE c.owner_id = $1 AND c.id = $2 AND c.state = 'live'
+RETURNING {rows.CONVERSATION}
+"""
+
+_SELECT = """
+UPDATE registry.owners SET selected_conversation_id = $2
+WHERE id = $1 AND EXISTS (
+    SELECT FROM registry.conversations WHERE owner_id = $1 AND id = $2 AND state = 'live'
+)
+RETURNING true
+"""
+
+_WHY_REFUSED = """
+SELECT (SELECT state FROM registry.conversations WHERE owner_id = $1 AND id = $2)
+FROM registry.owners WHERE id = $1 AND merged_into IS NULL
+"""
+
+
+async def refusal(pool: Pool, owner_id: str, conversation_id: str) -> ServiceError:
+    """Explains why a statement found no live conversation."""
+    found = await pool.fetchrow(_WHY_REFUSED, owner_id, conversation_id)
+    if found is None:
+        return OwnerChanged()
+    return ConversationDeleted() if found[0] in ("marked", "purged") else ConversationNotFound()
+
+
+async def get(pool: Pool, owner_id: str, conversation_id: str) -> pb.GetConversationResponse:
+    found = await pool.fetchrow(_GET, owner_id, conversation_id)
+    if found is None:
+        raise await refusal(pool, owner_id, conversation_id)
+    row, moving = found
+    return pb.GetConversationResponse(conversation=rows.conversation(row), moving_owner_ids=moving)
+
+
+async def open_for_send(
+    pool: Pool, request: pb.OpenConversationRequest
+) -> pb.OpenConversationResponse:
+    key = request.owner_id, request.conversation_id
+    title = Title.of(request.title)
+    synced = request.storage == pb.STORAGE_SYNCED
+    found = await pool.fetchrow(_OPEN, *key, title.shown, title.folded, synced)
+    if found is None:
+        raise await refusal(pool, *key)
+    row, created, instructions, moving = found
+    return pb.OpenConversationResponse(
+        conversation=rows.conversation(row),
+        created=created,
+        custom_instructions=instructions.decode(),
+        moving_owner_ids=moving,
+    )
+
+
+async def create(
+    pool: Pool, request: pb.CreateConversationRequest
+) -> pb.CreateConversationResponse:
+    key = request.owner_id, request.conversation_id
+    title = Title.of(request.title)
+    row = await pool.fetchval(
+        _CREATE,
+        *key,
+        title.shown,
+        title.folded,
+        request.storage == pb.STORAGE_SYNCED,
+        request.pinned,
+        request.created_at.ToDatetime(UTC) if request.HasField("created_at") else None,
+        request.last_active_at.ToDatetime(UTC) if request.HasField("last_active_at") else None,
+    )
+    if row is None:
+        return pb.CreateConversationResponse(conversation=(await get(pool, *key)).conversation)
+    return pb.CreateConversationResponse(conversation=rows.conversation(row), created=True)
+
+
+async def update(pool: Pool, request: pb.UpdateConversationRequest) -> pb.Conversation:
+    key = request.owner_id, request.conversation_id
+    is_chosen = request.HasField("title")
+    title = Title.of(request.title if is_chosen else request.suggested_title)
+    has_title = is_chosen or request.HasField("suggested_title")
+    row = await pool.fetchval(
+        _UPDATE,
+        *key,
+        title.shown if has_title else None,
+        title.folded if has_title else None,
+        is_chosen,
+        request.pinned if request.HasField("pinned") else None,
+        request.storage == pb.STORAGE_SYNCED if request.storage else None,
+    )
+    if row is None:
+        raise await refusal(pool, *key)
+    return rows.conversation(row)
+
+
+async def select(pool: Pool, owner_id: str, conversation_id: str) -> None:
+    if not await pool.fetchval(_SELECT, owner_id, conversation_id):
+        raise await refusal(pool, owner_id, conversation_id)

@@ -1,0 +1,123 @@
+"""Reads an owner's list: a page, the changes after a cursor, and searches."""
+
+from uuid import UUID
+
+from threadkeep.common.database import Pool
+from threadkeep.protos.registry.v1 import registry_pb2 as pb
+from threadkeep.registry import positions, rules
+from threadkeep.registry.errors import OwnerChanged
+from threadkeep.registry.store import rows
+
+MAX_CHANGES = 500
+
+# One statement, so that the page, the changes and the cursor come from one snapshot.
+_LIST = f"""
+SELECT
+    o.cursor,
+    o.cursor_at,
+    coalesce(
+        (SELECT id FROM registry.conversations
+         WHERE id = o.selected_conversation_id AND owner_id = o.id AND state = 'live'),
+        (SELECT newest.id FROM (VALUES (true), (false)) AS half (pinned), LATERAL (
+            SELECT id, last_active_at FROM registry.conversations
+            WHERE owner_id = o.id AND state = 'live' AND pinned = half.pinned
+            ORDER BY last_active_at DESC LIMIT 1
+         ) newest ORDER BY newest.last_active_at DESC LIMIT 1)
+    )::text AS selected,
+    ARRAY(
+        SELECT {rows.CONVERSATION} FROM registry.conversations c
+        WHERE c.owner_id = o.id AND c.state = 'live'
+            AND (c.pinned, c.last_active_at, c.id) < ($2, $3, $4)
+        ORDER BY c.pinned DESC, c.last_active_at DESC, c.id DESC LIMIT $5
+    ) AS page,
+    ARRAY(
+        SELECT ROW(c.version, c.changed_at, c.state = 'purged', {rows.CONVERSATION}) FROM (
+            (SELECT * FROM registry.conversations
+             WHERE owner_id = o.id AND version > since.version AND state = 'purged'
+             ORDER BY version LIMIT {MAX_CHANGES + 1})
+            UNION ALL
+            (SELECT * FROM registry.conversations
+             WHERE $6::bigint IS NOT NULL
+                AND owner_id = o.id AND version > since.version AND state = 'live'
+             ORDER BY version LIMIT {MAX_CHANGES + 1})
+        ) c ORDER BY c.version LIMIT {MAX_CHANGES + 1}
+    ) AS changes,
+    ARRAY(
+        SELECT m.id::text FROM registry.owners m
+        WHERE m.merged_into = o.id ORDER BY m.merged_at DESC LIMIT 20
+    ) AS merged
+FROM registry.owners o, LATERAL (
+    -- The caller's cursor counts only if this database issued it; see positions.cursor_tag.
+    SELECT CASE WHEN $6 <= o.cursor AND $7::timestamptz >= coalesce(
+        (SELECT changed_at FROM registry.conversations
+         WHERE owner_id = o.id AND version <= $6 ORDER BY version DESC LIMIT 1),
+        '-infinity'
+    ) THEN $6 ELSE 0 END AS version
+    OFFSET 0
+) since
+WHERE o.id = $1 AND o.merged_into IS NULL
+"""
+
+_SEARCH = f"""
+SELECT
+    ARRAY(
+        SELECT {rows.CONVERSATION} FROM registry.conversations c
+        WHERE c.owner_id = $1 AND c.state = 'live' AND cardinality($2::text[]) > 0
+            AND NOT EXISTS (SELECT FROM unnest($2) word WHERE strpos(c.search_title, word) = 0)
+        ORDER BY c.last_active_at DESC LIMIT $3
+    ) AS by_title,
+    ARRAY(
+        SELECT {rows.CONVERSATION} FROM registry.conversations c
+        WHERE c.owner_id = $1 AND c.state = 'live' AND c.id = ANY($4::uuid[])
+    ) AS by_id
+"""
+
+
+async def list_conversations(
+    pool: Pool, request: pb.ListConversationsRequest
+) -> pb.ListConversationsResponse:
+    size = request.page_size or positions.DEFAULT_PAGE_SIZE
+    found = await pool.fetchrow(
+        _LIST,
+        request.owner_id,
+        *positions.ListPosition.parse(request.page_token),
+        size + 1,
+        request.since if request.HasField("since") else None,
+        positions.tagged_time(request.owner_id, request.cursor_tag),
+    )
+    if found is None:
+        raise OwnerChanged
+    page, changes = found["page"][:size], found["changes"][:MAX_CHANGES]
+    has_more_changes = len(found["changes"]) > MAX_CHANGES
+    cursor, cursor_at, *_ = changes[-1] if has_more_changes else found
+    return pb.ListConversationsResponse(
+        conversations=map(rows.conversation, page),
+        next_page_token=_token_after(page[-1]) if len(found["page"]) > size else "",
+        selected_conversation_id=found["selected"],
+        changed=[rows.conversation(row) for *_, purged, row in changes if not purged],
+        deleted_ids=[row[0] for *_, purged, row in changes if purged],
+        cursor=cursor,
+        cursor_tag=positions.cursor_tag(request.owner_id, cursor_at),
+        has_more_changes=has_more_changes,
+        merged_owner_ids=found["merged"],
+    )
+
+
+def _token_after(row: rows.Row) -> str:
+    conversation_id, *_, pinned, _, last_active_at = row
+    return positions.ListPosition(pinned, last_active_at, UUID(conversation_id)).token()
+
+
+async def search_conversations(
+    pool: Pool, request: pb.SearchConversationsRequest
+) -> pb.SearchConversationsResponse:
+    ((by_title, by_id),) = await pool.fetch(
+        _SEARCH,
+        request.owner_id,
+        rules.search_words(request.query),
+        request.page_size or positions.DEFAULT_PAGE_SIZE,
+        request.conversation_ids,
+    )
+    return pb.SearchConversationsResponse(
+        title_matches=map(rows.conversation, by_title), conversations=map(rows.conversation, by_id)
+    )

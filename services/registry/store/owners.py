@@ -1,0 +1,94 @@
+"""Owners and their preferences."""
+
+from threadkeep.common.database import Connection, Pool
+from threadkeep.protos.registry.v1 import registry_pb2 as pb
+from threadkeep.registry import positions
+from threadkeep.registry.errors import OwnerChanged, OwnerNotFound
+from threadkeep.registry.rules import one_line
+from threadkeep.registry.store import credentials, rows
+
+_CREATE = f"INSERT INTO registry.owners AS o DEFAULT VALUES RETURNING {rows.OWNER}"
+
+_GET = f"SELECT {rows.OWNER} FROM registry.owners o WHERE o.id = $1 AND o.merged_into IS NULL"
+
+# In order of id, so that two owners who link to each other at once do not deadlock.
+_LOCK = f"""
+SELECT {rows.OWNER} FROM registry.owners o
+WHERE o.id = ANY($1::uuid[]) AND o.merged_into IS NULL
+ORDER BY o.id FOR NO KEY UPDATE
+"""
+
+_LIST = f"""
+SELECT {rows.OWNER} FROM registry.owners o
+WHERE o.merged_into IS NULL AND ($1::uuid IS NULL OR o.id > $1)
+    AND ($2 = '' OR o.email <> '' AND lower(o.email) = lower($2))
+ORDER BY o.id LIMIT $3
+"""
+
+_UPDATE = f"""
+UPDATE registry.owners o SET custom_instructions = $2 WHERE o.id = $1 AND o.merged_into IS NULL
+RETURNING {rows.OWNER}
+"""
+
+_ERASE = """
+WITH chats AS (
+    UPDATE registry.conversations SET state = 'marked' WHERE owner_id = $1 AND state = 'live'
+), secrets AS (
+    DELETE FROM registry.credentials WHERE owner_id = $1 AND kind <> 'device'
+), devices AS (
+    UPDATE registry.credentials SET name = '' WHERE owner_id = $1 AND kind = 'device'
+)
+UPDATE registry.owners SET email = DEFAULT, custom_instructions = DEFAULT WHERE id = $1
+"""
+
+
+async def lock(connection: Connection, *owner_ids: str) -> list[pb.Owner]:
+    """Locks the owners until the transaction ends, and returns them in the order asked for."""
+    found = {row[0]: row for (row,) in await connection.fetch(_LOCK, owner_ids)}
+    try:
+        return [rows.owner(found[owner_id.lower()]) for owner_id in owner_ids]
+    except KeyError:
+        raise OwnerChanged from None
+
+
+async def create(pool: Pool, device: pb.NewCredential) -> pb.Identity:
+    async with pool.acquire() as connection, connection.transaction():
+        owner = rows.owner(await connection.fetchval(_CREATE))
+        credential = await credentials.add(connection, owner.id, pb.CREDENTIAL_KIND_DEVICE, device)
+    return pb.Identity(owner=owner, credential=credential)
+
+
+async def get(pool: Pool, owner_id: str) -> pb.Owner:
+    row = await pool.fetchval(_GET, owner_id)
+    if row is None:
+        raise OwnerNotFound
+    return rows.owner(row)
+
+
+async def list_all(pool: Pool, request: pb.ListOwnersRequest) -> pb.ListOwnersResponse:
+    size = request.page_size or positions.DEFAULT_PAGE_SIZE
+    after = positions.id_after(request.page_token)
+    found = await pool.fetch(_LIST, after, one_line(request.email), size + 1)
+    page = [rows.owner(row) for (row,) in found[:size]]
+    return pb.ListOwnersResponse(
+        owners=page, next_page_token=page[-1].id if len(found) > size else ""
+    )
+
+
+async def set_instructions(pool: Pool, owner_id: str, instructions: str) -> pb.Owner:
+    row = await pool.fetchval(_UPDATE, owner_id, instructions.encode())
+    if row is None:
+        raise OwnerChanged
+    return rows.owner(row)
+
+
+async def add_credential(pool: Pool, request: pb.CreateCredentialRequest) -> pb.Credential:
+    async with pool.acquire() as connection, connection.transaction():
+        await lock(connection, request.owner_id)
+        return await credentials.add(connection, request.owner_id, request.kind, request.credential)
+
+
+async def erase(pool: Pool, owner_id: str) -> None:
+    async with pool.acquire() as connection, connection.transaction():
+        await lock(connection, owner_id)
+        await connection.execute(_ERASE, owner_id)
