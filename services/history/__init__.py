@@ -1,0 +1,1 @@
+"""History: the message tree, files and search entries of synced conversations."""

@@ -1,0 +1,74 @@
+"""The few members of a message's JSON that History reads. The rest passes through untouched."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+from uuid import UUID
+
+import msgspec
+
+from threadkeep.common.errors import InvalidArgument, LimitExceeded
+
+MAX_CONTENT_MIB = 8
+
+
+class Part(msgspec.Struct):
+    type: str
+    text: str = ""
+
+
+class Artifact(msgspec.Struct):
+    text: str = ""
+
+
+class Attachment(msgspec.Struct, rename="camel"):
+    id: UUID
+    name: str
+    media_type: str
+    size: int
+
+
+class Content(msgspec.Struct, rename="camel", omit_defaults=True):
+    role: Literal["user", "assistant"]
+    created_at: Annotated[datetime, msgspec.Meta(tz=True)]
+    parts: list[Part]
+    artifacts: list[Artifact] = []
+    attachments: list[Attachment] = []
+
+    @property
+    def is_reply(self) -> bool:
+        return self.role == "assistant"
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part.text for part in self.parts if part.type == "text")
+
+    @property
+    def searchable_text(self) -> str:
+        artifacts = (artifact.text for artifact in self.artifacts)
+        return "\n\n".join((self.text, *artifacts, *(file.name for file in self.attachments)))
+
+    @property
+    def attachment_ids(self) -> list[UUID]:
+        return [file.id for file in self.attachments]
+
+
+_decoder = msgspec.json.Decoder(Content)
+
+
+def parse_content(json: bytes) -> Content:
+    if len(json) > MAX_CONTENT_MIB << 20:
+        raise LimitExceeded(f"A message may take at most {MAX_CONTENT_MIB} MiB.")
+    try:
+        return _decoder.decode(json)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise InvalidArgument(
+            "content: must be a JSON object with parts, createdAt and the role user or assistant"
+        ) from None
+
+
+def text_view(json: bytes) -> bytes:
+    """The same message without its reasoning, tool calls and artifacts, which may be large."""
+    content = parse_content(json)
+    content.parts = [part for part in content.parts if part.type == "text"]
+    content.artifacts = []
+    return msgspec.json.encode(content)

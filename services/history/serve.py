@@ -1,0 +1,10 @@
+"""Runs History."""
+
+from threadkeep.common.serving import run_service
+from threadkeep.history.rpc import HistoryService
+from threadkeep.protos.history.v1 import history_pb2
+
+
+def main() -> None:
+    service = history_pb2.DESCRIPTOR.services_by_name["HistoryService"]
+    run_service("history", service, HistoryService)

@@ -1,0 +1,125 @@
+"""A conversation's own row: the lock on its writes, its state and its owner."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, NamedTuple, cast
+
+from asyncpg import Record
+
+from threadkeep.common.database import Connection, Pool
+from threadkeep.common.errors import Conflict, ConversationDeleted, ConversationNotFound
+from threadkeep.history.errors import ConversationSealed
+from threadkeep.protos.history.v1 import history_pb2 as pb
+
+_LOCK = """
+INSERT INTO history.conversations AS c (id, owner_id) VALUES ($2, $1)
+ON CONFLICT (id) DO UPDATE SET state = c.state
+RETURNING c.owner_id = $1 AS owned, c.state, c.cursor, c.tag, c.active_leaf_id::text,
+    c.active_leaf_cursor, history.was_issued(c, $3, $4) AS issued
+"""
+
+_EMPTY_AND_CLOSE = """
+WITH messages AS (DELETE FROM history.messages WHERE conversation_id = $1),
+    entries AS (DELETE FROM history.search_entries WHERE conversation_id = $1),
+    files AS (DELETE FROM history.attachments WHERE conversation_id = $1),
+    edits AS (DELETE FROM history.lost_edits WHERE conversation_id = $1),
+    changes AS (DELETE FROM history.applied_changes WHERE conversation_id = $1),
+    tags AS (DELETE FROM history.cursor_tags WHERE conversation_id = $1)
+UPDATE history.conversations
+SET state = $2, tag = '', active_leaf_id = NULL, active_leaf_cursor = 0
+WHERE id = $1
+"""
+
+_HEAD = """
+SELECT owner_id = $1 AS owned, state, cursor, tag FROM history.conversations WHERE id = $2
+"""
+
+_FROM_THE_START = pb.Cursor()
+
+
+class Scope(NamedTuple):
+    """Parameters $1 and $2 of every query about one conversation."""
+
+    owner_id: str
+    conversation_id: str
+
+
+def _require_owner(head: Record) -> None:
+    if not head["owned"]:
+        raise ConversationNotFound
+
+
+def _require_undeleted(head: Record) -> None:
+    _require_owner(head)
+    if head["state"] == "deleted":
+        raise ConversationDeleted
+
+
+def require_open(head: Record) -> None:
+    _require_undeleted(head)
+    if head["state"] == "sealed":
+        raise ConversationSealed
+
+
+async def read_open(pool: Pool, query: str, scope: Scope, *arguments: Any) -> Record | None:
+    """Run a query that also selects `owned` and `state`. None: nothing was ever stored."""
+    row = await pool.fetchrow(query, *scope, *arguments)
+    if row:
+        require_open(row)
+    return row
+
+
+@asynccontextmanager
+async def locked(
+    pool: Pool, scope: Scope, since: pb.Cursor = _FROM_THE_START
+) -> AsyncIterator[tuple[Connection, Record]]:
+    """A transaction that holds the conversation's row, which it creates if need be."""
+    async with pool.acquire() as connection, connection.transaction():
+        (head,) = await connection.fetch(_LOCK, *scope, since.value, since.tag)
+        _require_owner(head)
+        yield cast(Connection, connection), head
+
+
+async def get(pool: Pool, scope: Scope) -> pb.GetConversationResponse:
+    head = await pool.fetchrow(_HEAD, *scope)
+    if not head:
+        return pb.GetConversationResponse(head=_FROM_THE_START)
+    _require_undeleted(head)
+    return pb.GetConversationResponse(
+        head=pb.Cursor(value=head["cursor"], tag=head["tag"]), sealed=head["state"] == "sealed"
+    )
+
+
+async def seal(pool: Pool, scope: Scope, expected: pb.Cursor) -> None:
+    async with locked(pool, scope, expected) as (connection, head):
+        _require_undeleted(head)
+        if head["state"] == "sealed":
+            return
+        if head["cursor"] != expected.value or not head["issued"]:
+            raise Conflict("The conversation has changed since that cursor. Sync, then try again.")
+        await connection.execute(_EMPTY_AND_CLOSE, scope.conversation_id, "sealed")
+
+
+async def unseal(pool: Pool, scope: Scope) -> None:
+    async with locked(pool, scope) as (connection, head):
+        _require_undeleted(head)
+        await connection.execute(
+            "UPDATE history.conversations SET state = 'open' WHERE owner_id = $1 AND id = $2",
+            *scope,
+        )
+
+
+async def delete(pool: Pool, scope: Scope) -> None:
+    async with locked(pool, scope) as (connection, _):
+        await connection.execute(_EMPTY_AND_CLOSE, scope.conversation_id, "deleted")
+
+
+async def move_owner(pool: Pool, from_owner_id: str, to_owner_id: str) -> None:
+    # Two statements: the second must see entries whose writers held the locks before the first.
+    async with pool.acquire() as connection, connection.transaction():
+        for table in ("conversations", "search_entries"):
+            await connection.execute(
+                f"UPDATE history.{table} SET owner_id = $2 WHERE owner_id = $1",
+                from_owner_id,
+                to_owner_id,
+            )
