@@ -1,0 +1,1 @@
+"""Files attached to a question: stored in History, and read for the model."""

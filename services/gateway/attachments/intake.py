@@ -1,0 +1,83 @@
+"""Turns a question's files into what the model's memory holds of them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from threadkeep.gateway.attachments.files import check_size, load_file, store_file
+from threadkeep.gateway.attachments.reading import UnreadableFile, image_url, read_text
+from threadkeep.gateway.attachments.schemas import AttachmentUpload
+from threadkeep.gateway.context import Gateway
+from threadkeep.gateway.errors import InvalidRequest, TooLarge
+from threadkeep.gateway.messages import Attachment
+
+MAX_FILES = 20
+
+
+@dataclass
+class Attached:
+    sections: list[str] = field(default_factory=list)
+    #: `data:` URLs by attachment id.
+    images: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self.sections)
+
+    async def add(self, name: str, attachment_id: str, data: bytes) -> None:
+        if url := image_url(data):
+            self.images[attachment_id] = url
+            self.sections.append(f"Attached image: {name}")
+        else:
+            self.sections.append(f"Attached file: {name}\n\n{await read_text(data)}")
+
+
+async def _read_uploads(gateway: Gateway, uploads: Sequence[AttachmentUpload]) -> Attached:
+    """Read the files that a send carries, or refuse the send before anything is stored."""
+    if len(uploads) > MAX_FILES:
+        raise TooLarge(f"A message may have at most {MAX_FILES} attachments.")
+    attached = Attached()
+    for index, upload in enumerate(uploads):
+        if upload.data is None:
+            continue
+        check_size(gateway, upload.data)
+        try:
+            await attached.add(upload.name, upload.id, upload.data)
+        except UnreadableFile as problem:
+            raise InvalidRequest(f"message.attachments.{index}: this file {problem}") from None
+    return attached
+
+
+async def read_stored(
+    gateway: Gateway,
+    owner_id: str,
+    conversation_id: str,
+    attachments: Sequence[Attachment],
+    attached: Attached | None = None,
+) -> Attached:
+    """Read files from History. One that is missing or unreadable is left out."""
+    attached = attached or Attached()
+    for file in attachments[:MAX_FILES]:
+        if data := await load_file(gateway, owner_id, conversation_id, file.id):
+            with suppress(UnreadableFile):
+                await attached.add(file.name, file.id, data)
+    return attached
+
+
+async def take_attachments(
+    gateway: Gateway,
+    owner_id: str,
+    conversation_id: str,
+    uploads: Sequence[AttachmentUpload],
+    *,
+    synced: bool,
+) -> Attached:
+    """Read a send's files and, for a synced conversation, store them. Safe to repeat."""
+    attached = await _read_uploads(gateway, uploads)
+    if synced:
+        for upload in uploads:
+            if upload.data is not None:
+                await store_file(gateway, owner_id, conversation_id, upload.id, upload.data)
+        sent_before = [upload for upload in uploads if upload.data is None]
+        await read_stored(gateway, owner_id, conversation_id, sent_before, attached)
+    return attached

@@ -1,0 +1,116 @@
+"""One sync request: changes go to the model's memory, then to History, and a page comes back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from threadkeep.gateway.context import Gateway
+from threadkeep.gateway.errors import Conflict
+from threadkeep.gateway.hints.publish import publish_hint
+from threadkeep.gateway.memory.changes import MemoryChange, apply_changes
+from threadkeep.gateway.messages import Storage
+from threadkeep.gateway.sync.changes import describe_conflict, describe_lost_edit, to_history
+from threadkeep.gateway.sync.schemas import Change, SyncConflict, SyncRequest
+from threadkeep.gateway.sync.storage import finish_if_sealed
+from threadkeep.gateway.sync.stored import from_stored, history_of
+from threadkeep.protos.history.v1 import history_pb2 as pb
+
+
+@dataclass
+class Outcome:
+    storage: Storage
+    page: pb.PullChangesResponse = field(default_factory=pb.PullChangesResponse)
+    conflicts: list[SyncConflict] = field(default_factory=list)
+
+
+async def exchange(
+    gateway: Gateway,
+    owner_id: str,
+    request: SyncRequest,
+    changes: Sequence[Change],
+    storage: Storage,
+) -> Outcome:
+    # Memory goes first: if History then fails, the model has already forgotten what was deleted.
+    await apply_changes(
+        gateway,
+        owner_id,
+        request.conversation_id,
+        [
+            MemoryChange(c.message_id, c.payload.text if c.payload else None, c.id)
+            for c in changes
+            if c.type == "delete" or _is_edit(c)
+        ],
+    )
+    if storage == "synced":
+        try:
+            return await _push_and_pull(gateway, owner_id, request, changes)
+        except Conflict as error:
+            await finish_if_sealed(gateway, owner_id, request.conversation_id, error)
+    return Outcome("device")
+
+
+def _is_edit(change: Change) -> bool:
+    return change.type == "upsert" and not change.if_missing
+
+
+async def _push_and_pull(
+    gateway: Gateway, owner_id: str, request: SyncRequest, changes: Sequence[Change]
+) -> Outcome:
+    history, conversation_id = history_of(gateway), request.conversation_id
+    since = pb.Cursor(value=request.last_known_cursor, tag=request.cursor_tag or "")
+    conflicts: list[SyncConflict] = []
+    if changes:
+        pushed = await history.PushChanges(
+            pb.PushChangesRequest(
+                owner_id=owner_id,
+                conversation_id=conversation_id,
+                since=since,
+                changes=[to_history(change, since.value) for change in changes],
+                origin=pb.ORIGIN_BROWSER,
+            )
+        )
+        if pushed.reset:
+            return Outcome("synced", pb.PullChangesResponse(reset=True))
+        if pushed.changed:
+            publish_hint(gateway, owner_id, conversation_id, pushed.head.value)
+        edited = {c.message_id for c in changes if _is_edit(c)} - set(pushed.added_message_ids)
+        await _give_memory_the_winners(gateway, owner_id, conversation_id, edited)
+        by_id = {change.id: change for change in changes}
+        conflicts = [describe_conflict(c, by_id[c.change_id]) for c in pushed.conflicts]
+        # Should the database be restored before the pull, the changes are not acknowledged.
+        since.tag = pushed.head.tag
+
+    page = await history.PullChanges(
+        pb.PullChangesRequest(
+            owner_id=owner_id,
+            conversation_id=conversation_id,
+            since=since,
+            page_size=request.page_size,
+        )
+    )
+    return Outcome("synced", page, [*conflicts, *map(describe_lost_edit, page.lost_edits)])
+
+
+async def _give_memory_the_winners(
+    gateway: Gateway, owner_id: str, conversation_id: str, message_ids: set[str]
+) -> None:
+    """Two edits can reach memory in one order and History in the other, and History decides.
+
+    Each write to memory is followed by a read of History, so whoever writes last has checked it.
+    """
+    question = pb.BatchGetMessagesRequest(
+        owner_id=owner_id,
+        conversation_id=conversation_id,
+        message_ids=message_ids,
+        view=pb.MESSAGE_VIEW_TEXT,
+    )
+    written: list[MemoryChange] = []
+    while message_ids:
+        response = await history_of(gateway).BatchGetMessages(question)
+        winners = [
+            MemoryChange(stored.id, from_stored(stored).text if stored.content else None)
+            for stored in response.messages
+        ]
+        if winners == written:
+            return
+        await apply_changes(gateway, owner_id, conversation_id, winners)
+        written = winners

@@ -1,0 +1,31 @@
+"""Messages on their way into History and out of it."""
+
+from threadkeep.gateway.context import Gateway
+from threadkeep.gateway.errors import HistoryUnavailable
+from threadkeep.gateway.messages import Message
+from threadkeep.protos.history.v1 import history_pb2 as pb
+from threadkeep.protos.history.v1 import history_pb2_grpc
+
+_ORIGINS = {pb.ORIGIN_BROWSER: '"origin":"browser",', pb.ORIGIN_IMPORT: '"origin":"import",'}
+
+
+def history_of(gateway: Gateway) -> "history_pb2_grpc.HistoryServiceAsyncStub":
+    if not gateway.history:
+        raise HistoryUnavailable("This server keeps no synced history.")
+    return gateway.history
+
+
+def to_stored(message: Message) -> pb.Message:
+    content = message.model_dump_json(exclude={"id", "parent_id", "origin"}, exclude_none=True)
+    return pb.Message(id=message.id, parent_id=message.parent_id or "", content=content.encode())
+
+
+def json_of(stored: pb.Message) -> bytes:
+    """The message's JSON, made without decoding what History holds."""
+    parent = f'"{stored.parent_id}"' if stored.parent_id else "null"
+    head = f'{{"id":"{stored.id}","parentId":{parent},{_ORIGINS.get(stored.origin, "")}'
+    return head.encode() + stored.content[1:]
+
+
+def from_stored(stored: pb.Message) -> Message:
+    return Message.model_validate_json(json_of(stored))
