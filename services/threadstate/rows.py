@@ -66,5 +66,5 @@ def fill_branch(branch: pb.Branch, row: Any) -> None:
 def claim(row: Any) -> pb.Claim | None:
     if row is None or row["reply_id"] is None:
         return None
-    fields = dict(row, state=claim_state(row["state"]))
+    fields: dict[str, Any] = dict(row, state=claim_state(row["state"]))
     return pb.Claim(create_time=fields.pop("created_at"), **fields)

@@ -171,7 +171,7 @@ BEGIN
         CONTINUE WHEN threadstate.is_deleted(p_conversation, link.id);
         -- A held message may hang from an ancestor that was deleted after it had been pruned.
         UPDATE threadstate.messages AS held SET parent_id = parent
-        WHERE conversation_id = p_conversation AND id = link.id AND parent_id IS DISTINCT FROM parent
+        WHERE conversation_id = p_conversation AND id = link.id
           AND threadstate.is_deleted(p_conversation, held.parent_id);
         PERFORM threadstate.put_message(
             p_conversation, link.id, parent, link.role, link.text, link.attached_text,

@@ -37,7 +37,8 @@ DECLARE
 BEGIN
     SELECT * INTO held FROM threadstate.messages
     WHERE conversation_id = p_conversation AND id = p_id;
-    IF held.withheld OR p_change = ANY(held.edit_ids) OR (p_change IS NULL AND held.text = p_text) THEN
+    IF held.withheld OR p_change = ANY(held.edit_ids)
+       OR (p_change IS NULL AND held.text = p_text) THEN
         RETURN;
     END IF;
     UPDATE threadstate.messages

@@ -2,7 +2,7 @@
 
 CREATE FUNCTION threadstate.has_note(p_conversation uuid, p_id uuid)
 RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT EXISTS (SELECT FROM threadstate.notes WHERE conversation_id = p_conversation AND id = p_id)
+    SELECT count(*) = 1 FROM threadstate.notes WHERE conversation_id = p_conversation AND id = p_id
 $$;
 
 CREATE FUNCTION threadstate.cover(p_conversation uuid, p_notes uuid[], p_messages uuid[])

@@ -1,0 +1,48 @@
+"""Refills the model's memory from History, when a send reaches past what ThreadState holds."""
+
+from typing import Literal
+
+from threadkeep.gateway.attachments.intake import read_stored
+from threadkeep.gateway.memory.budget import Budget
+from threadkeep.gateway.memory.thread import Thread
+from threadkeep.gateway.memory.tokens import clip
+from threadkeep.gateway.sync.recording import read_branch_text
+from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
+
+MemoryStatus = Literal["rebuilt", "consent-needed", "context-gone"]
+
+# Reading files is slow, and more than a few never fit a prompt.
+MESSAGES_WITH_FILES = 3
+
+
+async def rebuild_branch(
+    thread: Thread, leaf_id: str | None, budget: Budget, *, consent: bool
+) -> None:
+    """Restore two prompts' worth: one to show, and one to summarise.
+
+    Without consent, text that the gateway did not record itself only keeps its place.
+    """
+    if leaf_id is None:
+        return
+    window = budget.window(times=2)
+    branch = await read_branch_text(*thread, leaf_id, window.max_messages, window.max_bytes)
+    if not branch:
+        return
+    request = pb.AppendMessagesRequest(
+        owner_id=thread.owner_id,
+        conversation_id=thread.conversation_id,
+        parent_id=branch[0].parent_id,
+    )
+    with_files = [source.id for source in branch if source.attachments][-MESSAGES_WITH_FILES:]
+    for source in branch:
+        role = pb.ROLE_USER if source.role == "user" else pb.ROLE_ASSISTANT
+        if source.origin and not consent:
+            message = pb.Message(id=source.id, role=role, withheld=True)
+        else:
+            message = pb.Message(id=source.id, role=role, text=source.text)
+        if source.id in with_files and not message.withheld:
+            attached = await read_stored(*thread, source.attachments or ())
+            message.attached_text = clip(attached.text, budget.attached_tokens)
+            message.image_ids.extend(attached.images)
+        request.entries.add(message=message, send_time=source.created_at)
+    await thread.gateway.threadstate.AppendMessages(request)

@@ -1,0 +1,145 @@
+"""Has the model write summaries and propose pins, after the request that made them due."""
+
+from uuid import uuid4
+
+import structlog
+
+from threadkeep.gateway.memory.budget import FRAME_TOKENS, Budget
+from threadkeep.gateway.memory.grounding import share_found_in
+from threadkeep.gateway.memory.pins import PIN_CHARACTERS
+from threadkeep.gateway.memory.prompt import role_of
+from threadkeep.gateway.memory.summary_plan import Merge, Summarise, next_step
+from threadkeep.gateway.memory.thread import Thread
+from threadkeep.gateway.memory.tokens import clip, estimate_tokens, share_room
+from threadkeep.gateway.models.catalogue import Model
+from threadkeep.gateway.models.chat import ChatMessage
+from threadkeep.gateway.models.errors import ModelError
+from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
+
+PIN_PREFIX = "PIN:"
+SUMMARISE = (
+    "Summarise this part of a conversation in at most {words} words, in its own language. Keep "
+    "names, numbers, facts about the user and open questions. If the user settled on something "
+    f"that should hold from now on, add a line for it that starts with {PIN_PREFIX}"
+)
+MERGE = (
+    "Summarise these notes on a conversation in at most {words} words, in their own language. "
+    "Keep names, numbers, decisions and facts about the user."
+)
+MOST_PINS_PER_SUMMARY = 3
+# A pin stays in every later prompt, so one that strays from its source does lasting harm.
+PIN_GROUNDING = 0.5
+STEPS_PER_PASS = 8
+
+log = structlog.get_logger()
+
+
+class Summariser:
+    """One pass at a time for each conversation. ThreadState settles races between replicas."""
+
+    def __init__(self) -> None:
+        self._newest_leaves: dict[str, str] = {}
+
+    def catch_up(self, thread: Thread, leaf_id: str, model: Model, budget: Budget) -> None:
+        is_running = thread.conversation_id in self._newest_leaves
+        self._newest_leaves[thread.conversation_id] = leaf_id
+        if not is_running:
+            thread.gateway.tasks.spawn(self._run(thread, model, budget))
+
+    async def _run(self, thread: Thread, model: Model, budget: Budget) -> None:
+        """Whatever is left undone is found due again after the next turn."""
+        try:
+            for _ in range(STEPS_PER_PASS):
+                leaf_id = self._newest_leaves[thread.conversation_id]
+                if not await _take_step(thread, leaf_id, model, budget):
+                    break
+        except ModelError as error:
+            log.warning("no summary was written", code=error.code)
+        finally:
+            del self._newest_leaves[thread.conversation_id]
+
+
+async def _take_step(thread: Thread, leaf_id: str, model: Model, budget: Budget) -> bool:
+    branch = (await thread.read(leaf_id, budget.window(times=2))).branch
+    match next_step(branch, budget):
+        case Summarise(messages):
+            return await _summarise(thread, messages, branch.revision, model, budget)
+        case Merge(summaries):
+            return await _merge(thread, summaries, model, budget)
+    return False
+
+
+async def _summarise(
+    thread: Thread, messages: list[pb.Message], revision: int, model: Model, budget: Budget
+) -> bool:
+    # Attached text comes second, so that it is what a cut takes.
+    sources = [
+        f"{role_of(message).title()}: {message.text}\n{message.attached_text}".strip()
+        for message in messages
+        if not message.withheld
+    ]
+    text, pins = await _write(thread, SUMMARISE, sources, model, budget)
+    if not text:
+        return False
+    response = await thread.gateway.threadstate.AddSummary(
+        pb.AddSummaryRequest(
+            owner_id=thread.owner_id,
+            conversation_id=thread.conversation_id,
+            revision=revision,
+            summary_id=str(uuid4()),
+            text=text,
+            message_ids=[message.id for message in messages],
+            proposed_pins=pins,
+        )
+    )
+    return response.stored
+
+
+async def _merge(thread: Thread, summaries: list[pb.Summary], model: Model, budget: Budget) -> bool:
+    text, _ = await _write(thread, MERGE, [summary.text for summary in summaries], model, budget)
+    if not text:
+        return False
+    response = await thread.gateway.threadstate.MergeSummaries(
+        pb.MergeSummariesRequest(
+            owner_id=thread.owner_id,
+            conversation_id=thread.conversation_id,
+            summary_id=str(uuid4()),
+            text=text,
+            merged_ids=[summary.id for summary in summaries],
+        )
+    )
+    return response.stored
+
+
+async def _write(
+    thread: Thread, task: str, sources: list[str], model: Model, budget: Budget
+) -> tuple[str, list[str]]:
+    tokens = budget.tokens_per_summary
+    task = task.format(words=tokens // 2)
+    room = budget.context_tokens - budget.reply_tokens - estimate_tokens(task) - 2 * FRAME_TOKENS
+    source = "\n\n".join(share_room(sources, room - 2 * len(sources)))
+    answer = await thread.gateway.models.complete(
+        model,
+        [ChatMessage("system", task), ChatMessage("user", source)],
+        # More than the summary needs, because a model that reasons spends these on that first.
+        max_tokens=max(budget.reply_tokens // 2, tokens),
+    )
+    text, pins = read_answer(answer, source)
+    return clip(text, tokens), pins
+
+
+def read_answer(answer: str, source: str) -> tuple[str, list[str]]:
+    """The summary and the pins worth keeping. No format is demanded: any text is a summary."""
+    lines, proposals = [], []
+    for line in answer.splitlines():
+        bare = line.lstrip(" -*")
+        if bare.startswith(PIN_PREFIX):
+            proposals.append(bare.removeprefix(PIN_PREFIX).strip(" *"))
+        else:
+            lines.append(line)
+    pins = [
+        pin
+        for pin in proposals
+        if len(pin) <= PIN_CHARACTERS and share_found_in(pin, source) >= PIN_GROUNDING
+    ]
+    return "\n".join(lines).strip() or "\n".join(pins), pins[:MOST_PINS_PER_SUMMARY]

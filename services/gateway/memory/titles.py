@@ -1,0 +1,63 @@
+"""Has the model name a conversation, after its first reply."""
+
+import structlog
+
+from threadkeep.gateway.conversations.metadata import update_conversation
+from threadkeep.gateway.memory.grounding import share_found_in
+from threadkeep.gateway.memory.thread import Thread
+from threadkeep.gateway.memory.tokens import clip, estimate_tokens
+from threadkeep.gateway.models.catalogue import Model
+from threadkeep.gateway.models.chat import ChatMessage
+from threadkeep.gateway.models.errors import ModelError
+from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
+
+TASK = (
+    "Write a title of at most six words for a conversation that opens with this message, in the "
+    "message's language. Answer with the title alone."
+)
+# A question this short is already a good title.
+OWN_TITLE_TOKENS = 12
+MOST_TITLE_TOKENS = 24
+QUESTION_TOKENS = 400
+ANSWER_TOKENS = 400
+TITLE_GROUNDING = 0.25
+
+_DECORATION = " \t#*`\"'“”‘’「」《》.。"
+# One more than the first turn, to see that nothing comes before it.
+_FIRST_TURN = pb.Window(max_messages=3)
+
+log = structlog.get_logger()
+
+
+def deserves_title(branch: pb.Branch) -> bool:
+    is_first_turn = len(branch.messages) == 2 and not (branch.has_gap or branch.summaries)
+    return is_first_turn and estimate_tokens(branch.messages[0].text) > OWN_TITLE_TOKENS
+
+
+async def write_title(thread: Thread, reply_id: str, model: Model) -> None:
+    """The Registry keeps a name that the owner gave. Without a good answer, nothing changes."""
+    before = await thread.read(reply_id, _FIRST_TURN)
+    if before.parent_id or not deserves_title(before.branch):
+        return
+    question = clip(before.branch.messages[0].text, QUESTION_TOKENS)
+    try:
+        answer = await thread.gateway.models.complete(
+            model,
+            [ChatMessage("system", TASK), ChatMessage("user", question)],
+            max_tokens=ANSWER_TOKENS,
+        )
+    except ModelError as error:
+        log.warning("no title was written", code=error.code)
+        return
+    if title := read_title(answer, question):
+        # The question may have been edited or deleted while the model wrote.
+        after = await thread.read(reply_id, pb.Window())
+        if after.branch.revision == before.branch.revision:
+            await update_conversation(*thread, suggested_title=title)
+
+
+def read_title(answer: str, question: str) -> str | None:
+    first_line = answer.strip().partition("\n")[0]
+    title = first_line.strip(_DECORATION).removeprefix("Title:").strip(_DECORATION)
+    is_short = estimate_tokens(title) <= MOST_TITLE_TOKENS
+    return title if is_short and share_found_in(title, question) >= TITLE_GROUNDING else None

@@ -1,0 +1,149 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from threadkeep.gateway.errors import TooLarge
+from threadkeep.gateway.memory.budget import FRAME_TOKENS, Budget
+from threadkeep.gateway.memory.prompt import build_prompt, room_beside
+from threadkeep.gateway.memory.summary_plan import Merge, Summarise, next_step
+from threadkeep.gateway.memory.tokens import CUT_MARK, clip, estimate_tokens
+from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+long_texts = st.builds(
+    lambda piece, times: piece * times,
+    st.sampled_from(["word ", "模型", "7,", "🙂", "да "]),
+    st.integers(1, 900),
+)
+BUDGET = Budget(4096)
+
+
+def message(number, text, **fields):
+    role = pb.ROLE_ASSISTANT if number % 2 else pb.ROLE_USER
+    return pb.Message(id=str(number), role=role, text=text, **fields)
+
+
+def chain(count, words=60):
+    return pb.Branch(messages=[message(n, f"m{n} " + "word " * words) for n in range(count)])
+
+
+def summary(first, last, text="summary"):
+    return pb.Summary(
+        text=text,
+        first_message_id=str(first),
+        last_message_id=str(last),
+        message_count=last - first + 1,
+    )
+
+
+def ids(messages):
+    return [int(message.id) for message in messages]
+
+
+@pytest.mark.parametrize(
+    ("text", "least"), [("上下文窗口", 7), ("3141592653", 10), ("{[(<>)]}", 8), ("🙂🙂", 6)]
+)
+def test_dense_text_is_not_counted_like_english(text, least):
+    assert estimate_tokens(text) >= least
+
+
+@seeded
+@given(st.lists(long_texts, max_size=3).map("".join), st.integers(0, 2000))
+def test_clipped_text_is_a_marked_prefix_within_the_limit(text, tokens):
+    clipped = clip(text, tokens)
+    assert estimate_tokens(clipped) <= tokens
+    assert text.startswith(clipped.removesuffix(CUT_MARK))
+    assert (clipped == text) == (estimate_tokens(text) <= tokens)
+
+
+@seeded
+@given(
+    earlier=st.lists(st.tuples(st.booleans(), long_texts, st.just("") | long_texts), max_size=30),
+    pins=st.lists(long_texts.map(lambda text: text[:300]), max_size=20),
+    summaries=st.lists(long_texts, max_size=6),
+    context_tokens=st.sampled_from([1024, 4096, 32768]),
+)
+def test_a_prompt_fits_alternates_and_ends_with_the_question(
+    earlier, pins, summaries, context_tokens
+):
+    branch = pb.Branch(
+        messages=[
+            message(2 * n + is_reply, text, attached_text=attached)
+            for n, (is_reply, text, attached) in enumerate([*earlier, (False, "The question", "")])
+        ],
+        pins=[pb.Pin(text=text) for text in pins],
+        summaries=[summary(-9, -1, text) for text in summaries],
+    )
+    budget = Budget(context_tokens)
+
+    prompt = build_prompt(branch, "Be brief.", budget)
+    system, *turns = chat = prompt.chat_messages({})
+
+    size = sum(estimate_tokens(each.text) + FRAME_TOKENS for each in chat)
+    assert size <= prompt.tokens <= budget.prompt_tokens
+    assert "Be brief." in system.text
+    assert turns[0].role == "user"
+    assert all(one.role != other.role for one, other in pairwise(turns))
+    assert turns[-1].text.endswith("The question")
+
+
+def test_a_question_that_cannot_fit_is_refused_with_the_sizes():
+    with pytest.raises(TooLarge, match=r"about 4,508 tokens.*context of 4,096"):
+        room_beside(message(0, "长" * 3000), "", BUDGET)
+
+
+def test_a_summary_never_displaces_messages_that_all_fit():
+    branch = chain(9)
+    branch.summaries.append(summary(0, 3, "nonsense"))
+    prompt = build_prompt(branch, "", BUDGET)
+    assert (ids(prompt.messages), prompt.summaries) == (list(range(9)), [])
+
+
+def test_the_opening_stays_put_while_the_chat_grows():
+    openings = set()
+    for count in (41, 43, 45):
+        branch = chain(count)
+        branch.summaries.append(summary(0, 15))
+        openings.add(tuple(build_prompt(branch, "", BUDGET).chat_messages({})[:2]))
+    assert len(openings) == 1
+
+
+def test_a_follow_up_still_sees_the_start_of_a_long_attachment():
+    asked = message(0, "What is this?", attached_text="Chapter one. " * 2000)
+    branch = pb.Branch(messages=[asked, message(1, "A book."), message(2, "And then?")])
+    first = build_prompt(branch, "", BUDGET).chat_messages({})[0]
+    assert first.text.startswith("Chapter one.")
+    assert first.text.endswith("What is this?")
+
+
+def test_a_short_chat_is_not_summarised():
+    assert next_step(chain(16), BUDGET) is None
+
+
+@pytest.mark.parametrize("words", [1, 60, 300])
+def test_every_message_is_summarised_before_it_leaves_the_prompt(words):
+    branch, covered = pb.Branch(), 0
+    for number, next_message in enumerate(chain(300, words).messages):
+        branch.messages.append(next_message)
+        del branch.messages[:-100]
+        if number % 2 == 0:
+            assert ids(build_prompt(branch, "", BUDGET).messages)[0] <= covered
+            continue
+        while isinstance(step := next_step(branch, BUDGET), Summarise):
+            assert ids(step.messages)[0] == covered
+            covered += len(step.messages)
+            branch.summaries.append(summary(covered - len(step.messages), covered - 1))
+
+
+def test_the_stretch_of_a_voided_summary_is_summarised_again():
+    branch = chain(40)
+    branch.summaries.extend([summary(0, 9), summary(12, 27)])
+    assert ids(next_step(branch, BUDGET).messages) == [10, 11]
+
+
+def test_summaries_that_outgrow_their_share_are_merged_where_they_cover_least():
+    ends = [-1, 499, 509, 519, 529, 629, 630, 631]
+    summaries = [summary(after + 1, last, "word " * 120) for after, last in pairwise(ends)]
+    assert next_step(pb.Branch(summaries=summaries), BUDGET) == Merge(summaries[1:4])
