@@ -2,9 +2,15 @@ import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { compression } from "vite-plugin-compression2";
 import { defineConfig } from "vitest/config";
+import { serviceWorker } from "./serviceWorkerPlugin.ts";
 
 export default defineConfig({
-  plugins: [react(), tailwindcss(), compression({ algorithms: ["brotliCompress", "gzip"] })],
+  plugins: [
+    react(),
+    tailwindcss(),
+    serviceWorker(),
+    compression({ algorithms: ["brotliCompress", "gzip"] }),
+  ],
   resolve: { alias: { "@": new URL("./src", import.meta.url).pathname } },
   build: {
     emptyOutDir: true,

@@ -1,4 +1,19 @@
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
+import { startChat } from "@/state/start";
+import { App } from "./app/App";
+import { followTheme } from "./app/appearance";
+import { installOfflineApp } from "./features/offline/install";
+import { locale } from "./lib/i18n";
 import "./styles/index.css";
 
-createRoot(document.body).render(<h1>Threadkeep</h1>);
+const started = startChat();
+document.documentElement.lang = locale;
+followTheme();
+const root = createRoot(document.getElementById("root") as HTMLElement);
+
+// The first render is the restored chat, with no empty frame before it.
+started.then(() => {
+  flushSync(() => root.render(<App />));
+  installOfflineApp();
+});

@@ -3,8 +3,7 @@ import type { ReactNode } from "react";
 import { IconButton } from "@/components/ui/button";
 import { Modal } from "@/components/ui/dialog";
 import { t } from "@/components/ui/strings";
-import { useMediaQuery } from "@/lib/useMediaQuery";
-import { closePanel } from "./layout";
+import { closePanel, useFitsBeside } from "./layout";
 
 interface SidePanelProps {
   title: string;
@@ -15,7 +14,7 @@ interface SidePanelProps {
 
 /** The frame of a panel: beside the chat when there is room, else covering it. */
 export function SidePanel({ title, actions, children }: SidePanelProps) {
-  const fitsBeside = useMediaQuery("(width >= 64rem)");
+  const fitsBeside = useFitsBeside();
   const content = (
     <div className="flex h-full flex-col">
       <div className="flex h-13 shrink-0 items-center gap-1 border-b pr-2.5 pl-5">
@@ -23,7 +22,6 @@ export function SidePanel({ title, actions, children }: SidePanelProps) {
         {actions}
         <IconButton icon={X} label={t("close")} onClick={closePanel} />
       </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div tabIndex={0} className="-outline-offset-2 min-h-0 flex-1 overflow-y-auto p-5">
         {children}
       </div>

@@ -1,6 +1,20 @@
 import { defineStrings } from "@/lib/i18n";
 
 export const t = defineStrings({
-  en: { cancel: "Cancel", close: "Close", copy: "Copy", copied: "Copied", loading: "Loading" },
-  zh: { cancel: "取消", close: "关闭", copy: "复制", copied: "已复制", loading: "加载中" },
+  en: {
+    cancel: "Cancel",
+    close: "Close",
+    copy: "Copy",
+    copied: "Copied",
+    loading: "Loading",
+    broken: "This could not be shown.",
+  },
+  zh: {
+    cancel: "取消",
+    close: "关闭",
+    copy: "复制",
+    copied: "已复制",
+    loading: "加载中",
+    broken: "无法显示此内容。",
+  },
 });

@@ -13,7 +13,6 @@ export const CodeBlock = memo(({ code, language }: { code: string; language?: st
         <CopyButton text={code} label={t("copyCode")} />
       </div>
       <pre
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
         className="-outline-offset-2 overflow-x-auto px-4 pb-3.5 text-[0.8125rem] leading-relaxed"
       >

@@ -20,7 +20,6 @@ export default function Formula({ tex, display }: { tex: string; display: boolea
   }, [tex, display]);
 
   return display ? (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <span ref={ref} tabIndex={0} className="block overflow-x-auto overflow-y-hidden" />
   ) : (
     <span ref={ref} />

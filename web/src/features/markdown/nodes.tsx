@@ -1,11 +1,15 @@
 import type { Token, Tokens } from "marked";
-import { createElement, Fragment, lazy, type ReactNode, Suspense } from "react";
+import { createElement, Fragment, type ReactNode } from "react";
+import { onDemand } from "@/lib/onDemand";
 import { CodeBlock } from "./CodeBlock";
 import { Link, RemoteImage } from "./links";
 import type { Node } from "./parse";
 import { t } from "./strings";
 
-const Formula = lazy(() => import("./Formula"));
+const Formula = onDemand(
+  () => import("./Formula"),
+  ({ tex }) => tex,
+);
 
 /** Markdown becomes React elements, never an HTML string, so its text cannot become markup. */
 export function renderNode(node: Node): ReactNode {
@@ -50,11 +54,7 @@ export function renderNode(node: Node): ReactNode {
     case "image":
       return <RemoteImage src={node.href} alt={node.text} />;
     case "math":
-      return (
-        <Suspense fallback={node.raw}>
-          <Formula tex={node.tex} display={node.display} />
-        </Suspense>
-      );
+      return <Formula tex={node.tex} display={node.display} />;
     case "text":
       return node.tokens ? renderAll(node.tokens) : decodeEntities(node.raw);
     case "escape":
@@ -80,7 +80,6 @@ function renderTable({ header, rows }: Tokens.Table): ReactNode {
     createElement(header ? "th" : "td", { style: { textAlign: align } }, renderAll(tokens));
   const renderRow = (cells: Tokens.TableCell[]) => <tr>{inOrder(cells.map(renderCell))}</tr>;
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div className="overflow-x-auto" tabIndex={0}>
       <table>
         <thead>{renderRow(header)}</thead>

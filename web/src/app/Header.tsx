@@ -1,0 +1,79 @@
+import { Brain, CloudOff, Ellipsis, HardDrive, PanelLeft, SquarePen } from "lucide-react";
+import { useEffect } from "react";
+import { Badge } from "@/components/ui/badge";
+import { IconButton } from "@/components/ui/button";
+import { ConversationMenu } from "@/features/sidebar/ConversationMenu";
+import { isReadOnly, useChat } from "@/state";
+import { closePanel, openPanel, toggleSidebar, useLayout } from "./layout";
+import { goToChat } from "./navigation";
+import { t } from "./strings";
+
+export function Header({ sidebarDocked }: { sidebarDocked: boolean }) {
+  const conversation = useChat(({ thread }) => thread.conversation);
+  const readOnly = useChat(isReadOnly);
+  const offline = useChat((state) => state.connection === "offline");
+  const memoryOpen = useLayout(({ panel }) => panel?.kind === "memory");
+  const title = conversation?.title;
+
+  useEffect(() => {
+    document.title = title ? `${title} · Threadkeep` : "Threadkeep";
+  }, [title]);
+
+  return (
+    <header className="flex h-13 shrink-0 items-center gap-1 px-2.5">
+      {!sidebarDocked && (
+        <>
+          <IconButton
+            size="icon"
+            icon={PanelLeft}
+            label={t("showSidebar")}
+            onClick={toggleSidebar}
+          />
+          <IconButton
+            size="icon"
+            icon={SquarePen}
+            label={t("newChat")}
+            disabled={readOnly}
+            onClick={() => goToChat(null)}
+          />
+        </>
+      )}
+      <h1 className={title ? "truncate px-2 font-medium text-sm" : "sr-only"}>
+        {title ?? "Threadkeep"}
+      </h1>
+      {conversation?.storage === "device" && (
+        <Badge title={t("deviceOnly")}>
+          <HardDrive aria-hidden />
+          <span className="max-sm:sr-only">{t("deviceOnly")}</span>
+        </Badge>
+      )}
+      <div role="status" className="ml-auto flex">
+        {offline && (
+          <Badge tone="warning">
+            <CloudOff aria-hidden />
+            <span className="max-sm:sr-only">{t("offline")}</span>
+          </Badge>
+        )}
+      </div>
+      {conversation && (
+        <>
+          <IconButton
+            size="icon"
+            icon={Brain}
+            label={t("memory")}
+            aria-pressed={memoryOpen}
+            disabled={readOnly}
+            onClick={() => (memoryOpen ? closePanel() : openPanel({ kind: "memory" }))}
+          />
+          <ConversationMenu
+            key={conversation.id}
+            conversation={conversation}
+            trigger={(props) => (
+              <IconButton size="icon" icon={Ellipsis} label={t("chatOptions")} {...props} />
+            )}
+          />
+        </>
+      )}
+    </header>
+  );
+}

@@ -1,0 +1,25 @@
+import { ErrorBoundary } from "@/components/ui/error-boundary";
+import { onDemand } from "@/lib/onDemand";
+import { chatStore } from "@/state";
+import { closePanel, useLayout } from "./layout";
+
+const ArtifactPanel = onDemand(() => import("@/features/artifacts/ArtifactPanel"));
+const SearchPalette = onDemand(() => import("@/features/search/SearchPalette"));
+const SettingsDialog = onDemand(() => import("@/features/settings/SettingsDialog"));
+
+// A panel belongs to the chat that it was opened in.
+chatStore.subscribe(({ thread }, before) => {
+  if (thread.id !== before.thread.id) closePanel();
+});
+
+/** The side panel and the dialogs. Each one's code is fetched when it is first opened. */
+export function Overlays() {
+  const { panel, searchOpen, settingsTab } = useLayout();
+  return (
+    <ErrorBoundary>
+      {panel?.kind === "artifact" && <ArtifactPanel {...panel} />}
+      {searchOpen && <SearchPalette />}
+      {settingsTab && <SettingsDialog tab={settingsTab} />}
+    </ErrorBoundary>
+  );
+}

@@ -1,0 +1,60 @@
+import { memo } from "react";
+import { buttonVariants } from "@/components/ui/button";
+import { Modal } from "@/components/ui/dialog";
+import { Composer } from "@/features/composer/Composer";
+import { Notices } from "@/features/notices/Notices";
+import { Sidebar } from "@/features/sidebar/Sidebar";
+import { Thread } from "@/features/thread/Thread";
+import { useMediaQuery } from "@/lib/useMediaQuery";
+import { useChat } from "@/state";
+import { useAppearance } from "./appearance";
+import { Header } from "./Header";
+import { closeDrawer, useLayout, WIDE_SCREEN } from "./layout";
+import { focusComposer } from "./navigation";
+import { Overlays } from "./Overlays";
+import { useShortcuts } from "./shortcuts";
+import { t } from "./strings";
+
+export const Workspace = memo(() => {
+  const isWide = useMediaQuery(WIDE_SCREEN);
+  const sidebarHidden = useAppearance((appearance) => appearance.sidebarHidden);
+  const drawerOpen = useLayout((layout) => layout.drawerOpen);
+  const isBlank = useChat(({ thread }) => thread.id === null);
+  const sidebarDocked = isWide && !sidebarHidden;
+  useShortcuts();
+
+  return (
+    <div className="flex h-full overflow-hidden">
+      <button
+        type="button"
+        onClick={focusComposer}
+        className={buttonVariants({ className: "fixed -top-12 left-2 z-50 focus:top-2" })}
+      >
+        {t("skipToComposer")}
+      </button>
+      {sidebarDocked && (
+        <div className="w-68 shrink-0 border-r">
+          <Sidebar />
+        </div>
+      )}
+      {!isWide && drawerOpen && (
+        <Modal
+          aria-label="Threadkeep"
+          onClose={closeDrawer}
+          className="h-full max-h-none w-76 max-w-[85vw] animate-slide shadow-float"
+        >
+          <Sidebar />
+        </Modal>
+      )}
+      <main className="flex min-w-0 flex-1 flex-col">
+        <Header sidebarDocked={sidebarDocked} />
+        <Notices />
+        <Thread />
+        <Composer />
+        {/* Lifts the composer of a blank draft to the middle of a large screen. */}
+        {isBlank && <div className="md:flex-[1.25]" />}
+      </main>
+      <Overlays />
+    </div>
+  );
+});

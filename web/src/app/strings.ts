@@ -1,0 +1,36 @@
+import { defineStrings } from "@/lib/i18n";
+
+export const t = defineStrings({
+  en: {
+    newChat: "New chat",
+    showSidebar: "Show sidebar",
+    memory: "Memory",
+    deviceOnly: "This device only",
+    offline: "Offline",
+    chatOptions: "Chat options",
+    skipToComposer: "Skip to writing",
+    search: "Search chats",
+    toggleSidebar: "Show or hide the sidebar",
+    previousChat: "Previous chat",
+    nextChat: "Next chat",
+    focusComposer: "Go to the message box",
+    settings: "Settings",
+    shortcuts: "Show shortcuts",
+  },
+  zh: {
+    newChat: "新对话",
+    showSidebar: "显示侧边栏",
+    memory: "记忆",
+    deviceOnly: "仅限此设备",
+    offline: "离线",
+    chatOptions: "对话选项",
+    skipToComposer: "跳到输入框",
+    search: "搜索对话",
+    toggleSidebar: "显示或隐藏侧边栏",
+    previousChat: "上一个对话",
+    nextChat: "下一个对话",
+    focusComposer: "转到输入框",
+    settings: "设置",
+    shortcuts: "显示快捷键",
+  },
+});

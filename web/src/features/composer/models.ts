@@ -1,0 +1,36 @@
+import { create } from "zustand";
+import { persist } from "zustand/middleware";
+import { http } from "@/state";
+
+export interface Model {
+  id: string;
+  name: string;
+  provider: string;
+}
+
+interface Catalogue {
+  models: Model[];
+  defaultModel: string | null;
+}
+
+type Models = Catalogue & { pickedId?: string };
+
+/** Remembered, so that the picker is complete on the first paint. */
+export const useModels = create(
+  persist<Models>(() => ({ models: [], defaultModel: null }), { name: "threadkeep-models" }),
+);
+
+export async function refreshModels(): Promise<void> {
+  useModels.setState(await http.json<Catalogue>("GET", "/api/models"));
+}
+
+/** The user's pick for as long as the server offers it, else the default. */
+export function chosenModel({ models, pickedId, defaultModel }: Models): Model | undefined {
+  return models.find(({ id }) => id === pickedId) ?? models.find(({ id }) => id === defaultModel);
+}
+
+/** Undefined leaves the choice to the server, whose default may have changed. */
+export function chosenModelId(): string | undefined {
+  const { models, pickedId } = useModels.getState();
+  return models.find(({ id }) => id === pickedId)?.id;
+}

@@ -1,0 +1,42 @@
+/// <reference lib="webworker" />
+
+/**
+ * Serves the app's own files from a cache, so that it starts with no network. It never touches
+ * the API. A new version takes over only once all of its files are cached.
+ */
+declare const self: ServiceWorkerGlobalScope;
+/** Written in by the build. */
+declare const APP: { version: string; files: string[] };
+
+const PAGE_PATHS = /^\/(c\/[^/]+)?$/;
+/** A tab that is still running the previous version may yet load one of its files. */
+const VERSIONS_KEPT = 2;
+
+async function cacheApp(): Promise<void> {
+  const cache = await caches.open(APP.version);
+  await cache.addAll(APP.files);
+  await self.skipWaiting();
+}
+
+async function takeOver(): Promise<void> {
+  const others = (await caches.keys()).filter((version) => version !== APP.version);
+  await Promise.all(others.slice(0, 1 - VERSIONS_KEPT).map((version) => caches.delete(version)));
+  await self.clients.claim();
+}
+
+async function answer(request: Request, path: string): Promise<Response> {
+  // Only an asset's name says which version it belongs to.
+  const cacheName = path.startsWith("/assets/") ? undefined : APP.version;
+  return (await caches.match(path, { cacheName, ignoreVary: true })) ?? fetch(request);
+}
+
+self.addEventListener("install", (event) => event.waitUntil(cacheApp()));
+self.addEventListener("activate", (event) => event.waitUntil(takeOver()));
+self.addEventListener("fetch", (event) => {
+  const { origin, pathname } = new URL(event.request.url);
+  const path = PAGE_PATHS.test(pathname) ? "/" : pathname;
+  const isAppFile = path.startsWith("/assets/") || APP.files.includes(path);
+  if (origin === location.origin && isAppFile) event.respondWith(answer(event.request, path));
+});
+
+export {};

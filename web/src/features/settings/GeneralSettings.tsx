@@ -1,0 +1,25 @@
+import { THEMES, type Theme, useAppearance } from "@/app/appearance";
+import { Field, Select } from "@/components/ui/field";
+import { CustomInstructions } from "./CustomInstructions";
+import { t } from "./strings";
+
+export function GeneralSettings() {
+  const theme = useAppearance((appearance) => appearance.theme);
+  return (
+    <div className="space-y-6">
+      <Field label={t("theme")}>
+        <Select
+          value={theme}
+          onChange={(event) => useAppearance.setState({ theme: event.target.value as Theme })}
+        >
+          {THEMES.map((name) => (
+            <option key={name} value={name}>
+              {t(name)}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <CustomInstructions />
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import { useEffect, useRef, useState } from "react";
+import { offerComposer } from "@/app/navigation";
+import { Button } from "@/components/ui/button";
+import { GrowingTextarea } from "@/components/ui/growing-textarea";
+import { Notice } from "@/components/ui/notice";
+import { chosenModelId } from "@/features/composer/models";
+import { isComposing, isSubmitKey } from "@/lib/keys";
+import { useTask } from "@/lib/useTask";
+import { canWrite, chat, type Message, textOf, useChat } from "@/state";
+import { type EditMode, stopEditing } from "./editing";
+import { t } from "./strings";
+
+export function MessageEditor({ message, mode }: { message: Message; mode: EditMode }) {
+  const [text, setText] = useState(() => textOf(message));
+  const textarea = useRef<HTMLTextAreaElement>(null);
+  const { busy, error, run } = useTask();
+  const canSave = useChat(canWrite) && !busy && text.trim() !== "";
+  const branches = mode === "branch";
+
+  useEffect(() => {
+    const field = textarea.current;
+    field?.focus();
+    field?.setSelectionRange(field.value.length, field.value.length);
+  }, []);
+
+  function close() {
+    stopEditing();
+    offerComposer();
+  }
+
+  async function save() {
+    if (branches) await chat.editQuestion(message.id, text, chosenModelId());
+    else await chat.editInPlace(message.id, text);
+    close();
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "Escape" && !isComposing(event)) close();
+    if (isSubmitKey(event)) {
+      event.preventDefault();
+      if (canSave) run(save);
+    }
+  }
+
+  return (
+    <div className="mb-3 space-y-2 rounded-3xl border border-input bg-card p-3 shadow-raised">
+      <GrowingTextarea
+        ref={textarea}
+        aria-label={t("editedText")}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={(event) => onKeyDown(event.nativeEvent)}
+        className="max-h-[50dvh] px-1.5 py-1"
+      />
+      {error && <Notice tone="error">{error}</Notice>}
+      <div className="flex items-center gap-2">
+        <p className="flex-1 pl-1.5 text-muted-foreground text-xs">
+          {t(branches ? "branchHint" : "inPlaceHint")}
+        </p>
+        <Button variant="outline" size="sm" onClick={close}>
+          {t("cancel")}
+        </Button>
+        <Button size="sm" disabled={!canSave} onClick={() => run(save)}>
+          {t(branches ? "submit" : "save")}
+        </Button>
+      </div>
+    </div>
+  );
+}

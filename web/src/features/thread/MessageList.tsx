@@ -1,0 +1,97 @@
+import { ArrowDown } from "lucide-react";
+import { useLayoutEffect, useRef, useState } from "react";
+import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { IconButton } from "@/components/ui/button";
+import { toastError } from "@/components/ui/toast";
+import { useSingleFlight } from "@/lib/useSingleFlight";
+import { chat, type ShownMessage, useChat } from "@/state";
+import { useEditing } from "./editing";
+import { MessageRow } from "./MessageRow";
+import { t } from "./strings";
+import { useFollowEnd } from "./useFollowEnd";
+
+const LOAD_AHEAD_PX = 1500;
+
+export function MessageList({ conversationId }: { conversationId: string }) {
+  const messages = useChat(({ thread }) => thread.messages);
+  const hasOlder = useChat(({ thread }) => thread.hasOlder);
+  const focusId = useChat(({ thread }) => thread.focusId);
+  const editedId = useEditing((editing) => editing.messageId);
+  const list = useRef<VirtualizerHandle>(null);
+  const end = useFollowEnd();
+  const grewAtStart = useGrewAtStart(messages);
+  const loadOlder = useSingleFlight(() => chat.loadOlder().catch(toastError));
+
+  const indexOf = (id?: string | null) => messages.findIndex(({ message }) => message.id === id);
+  const last = messages.length - 1;
+  const justAskedId = messages.findLast(({ state }) => state === "sending")?.message.id;
+
+  useLayoutEffect(() => {
+    if (justAskedId) end.follow();
+  }, [justAskedId, end.follow]);
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new target moves the view
+  useLayoutEffect(() => {
+    const index = indexOf(focusId);
+    if (index < 0) return;
+    end.release();
+    list.current?.scrollToIndex(index, { align: "start" });
+  }, [focusId]);
+
+  return (
+    <div className="relative min-h-0 flex-1">
+      <section
+        ref={end.scroller}
+        aria-label={t("conversation")}
+        tabIndex={0}
+        className="-outline-offset-2 h-full overflow-y-auto [overflow-anchor:none] sm:[scrollbar-gutter:stable_both-edges]"
+        onScroll={({ currentTarget }) => {
+          end.onScroll();
+          if (hasOlder && currentTarget.scrollTop < LOAD_AHEAD_PX) loadOlder();
+        }}
+      >
+        <Virtualizer
+          ref={list}
+          data={messages}
+          shift={grewAtStart}
+          // An open editor keeps its text, and the last reply its parser, while scrolled away.
+          keepMounted={[indexOf(editedId), last].filter((index) => index >= 0)}
+          onResize={end.onResize}
+        >
+          {(shown, index) => (
+            <MessageRow
+              // Branches share a key, so that their arrows keep the focus through a switch.
+              key={shown.siblingIds[0] ?? shown.message.id}
+              conversationId={conversationId}
+              shown={shown}
+              isFirst={index === 0}
+              isLast={index === last}
+              isFound={shown.message.id === focusId}
+            />
+          )}
+        </Virtualizer>
+      </section>
+      {!end.isFollowing && (
+        <IconButton
+          variant="outline"
+          size="icon-round"
+          icon={ArrowDown}
+          label={t("jumpToLatest")}
+          className="absolute bottom-3 left-1/2 -translate-x-1/2 animate-fade shadow-raised"
+          onClick={end.follow}
+        />
+      )}
+    </div>
+  );
+}
+
+/** Whether the latest change put older messages in front, which must not move the view. */
+function useGrewAtStart(messages: ShownMessage[]): boolean {
+  const [seen, setSeen] = useState({ messages, grewAtStart: false });
+  if (seen.messages !== messages) {
+    const added = messages.length - seen.messages.length;
+    const grewAtStart = added > 0 && messages[added]?.message.id === seen.messages[0]?.message.id;
+    setSeen({ messages, grewAtStart });
+  }
+  return seen.grewAtStart;
+}

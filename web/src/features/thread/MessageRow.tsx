@@ -1,0 +1,62 @@
+import { clsx } from "clsx";
+import { History } from "lucide-react";
+import { memo } from "react";
+import { ErrorBoundary } from "@/components/ui/error-boundary";
+import { Notice } from "@/components/ui/notice";
+import type { ShownMessage } from "@/state";
+import { useEditing } from "./editing";
+import { MessageActions } from "./MessageActions";
+import { MessageContent } from "./MessageContent";
+import { MessageEditor } from "./MessageEditor";
+import { MessageStatus } from "./MessageStatus";
+import { t } from "./strings";
+
+interface MessageRowProps {
+  conversationId: string;
+  shown: ShownMessage;
+  isFirst: boolean;
+  isLast: boolean;
+  isFound: boolean;
+}
+
+export const MessageRow = memo((props: MessageRowProps) => {
+  const { conversationId, shown, isFirst, isLast, isFound } = props;
+  const { message, state } = shown;
+  const editMode = useEditing(({ messageId, mode }) =>
+    messageId === message.id ? mode : undefined,
+  );
+  return (
+    <div className={clsx("column pt-3", isLast && "pb-6", isFound && "animate-found rounded-2xl")}>
+      {isFirst && state === "context" && (
+        <Notice icon={History} className="mb-5">
+          {t("contextOnly")}
+        </Notice>
+      )}
+      <article
+        aria-label={t(message.role)}
+        aria-busy={state === "streaming"}
+        data-id={message.id}
+        data-role={message.role}
+        data-state={state}
+        className="group space-y-1.5"
+      >
+        <ErrorBoundary>
+          {editMode ? (
+            <MessageEditor message={message} mode={editMode} />
+          ) : (
+            <>
+              <MessageContent
+                key={message.id}
+                conversationId={conversationId}
+                message={message}
+                streaming={state === "streaming"}
+              />
+              <MessageStatus shown={shown} isLast={isLast} />
+              <MessageActions shown={shown} isLast={isLast} />
+            </>
+          )}
+        </ErrorBoundary>
+      </article>
+    </div>
+  );
+});

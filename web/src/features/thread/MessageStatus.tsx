@@ -1,0 +1,75 @@
+import { CircleAlert, CirclePause, CloudOff } from "lucide-react";
+import { ActionButton } from "@/components/ui/action-button";
+import { Badge } from "@/components/ui/badge";
+import { Notice } from "@/components/ui/notice";
+import { chosenModelId } from "@/features/composer/models";
+import { canWrite, chat, type ShownMessage, unansweredQuestion, useChat } from "@/state";
+import { t } from "./strings";
+
+/** Why a message is not simply stored, and what can be done about it. */
+export function MessageStatus({ shown, isLast }: { shown: ShownMessage; isLast: boolean }) {
+  const { message, state, reason } = shown;
+  const writable = useChat(canWrite);
+  const isUnanswered = useChat((all) => isLast && unansweredQuestion(all) !== undefined);
+  const retry = (
+    <ActionButton
+      disabled={!writable}
+      action={() => chat.regenerate(message.id, { model: chosenModelId() })}
+    >
+      {t("retry")}
+    </ActionButton>
+  );
+
+  switch (state) {
+    case "waiting":
+      return (
+        <div role="status" className={message.role === "user" ? "text-right" : undefined}>
+          <Badge tone="warning">
+            <CloudOff aria-hidden />
+            {t("waiting")}
+          </Badge>
+          {reason && <p className="mt-1 text-muted-foreground text-xs">{reason}</p>}
+        </div>
+      );
+    case "refused":
+      return (
+        <Notice tone="error" icon={CircleAlert} actions={isUnanswered && retry}>
+          {reason ?? t("refused")}
+        </Notice>
+      );
+    case "failed":
+      return (
+        <Notice tone="error" icon={CircleAlert} actions={retry} className="mt-3">
+          {reason ?? t("failed")}
+        </Notice>
+      );
+    case "stopped":
+      return (
+        <Notice
+          icon={CirclePause}
+          className="mt-3"
+          actions={
+            <>
+              {message.parts.length > 0 && (
+                <ActionButton disabled={!writable} action={() => chat.keep(message.id)}>
+                  {t("keep")}
+                </ActionButton>
+              )}
+              {retry}
+            </>
+          }
+        >
+          {t("stopped")}
+        </Notice>
+      );
+    default:
+      return (
+        isUnanswered && (
+          <div className="flex items-center justify-end gap-3 text-muted-foreground text-sm">
+            {t("unanswered")}
+            {retry}
+          </div>
+        )
+      );
+  }
+}
