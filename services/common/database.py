@@ -10,7 +10,9 @@ from threadkeep.common.telemetry import Operation
 
 if TYPE_CHECKING:
     Pool: TypeAlias = asyncpg.Pool[asyncpg.Record]
-    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
+    Connection: TypeAlias = (
+        asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+    )
 else:
     Pool = asyncpg.Pool
     Connection = asyncpg.Connection
@@ -28,7 +30,7 @@ OUTAGES = (
 )
 
 
-async def _connect(url: str, *, cache_statements: bool = False) -> Connection:
+async def _connect(url: str, *, cache_statements: bool = False) -> "asyncpg.Connection[Any]":
     return await asyncpg.connect(
         url, timeout=CONNECT_TIMEOUT_SECONDS, statement_cache_size=256 if cache_statements else 0
     )
@@ -59,7 +61,7 @@ async def open_pool(settings: DatabaseSettings) -> Pool:
     url = settings.database_url.get_secret_value()
     direct: bool | None = None
 
-    async def open_connection(*_: Any, **__: Any) -> Connection:
+    async def open_connection(*_: Any, **__: Any) -> "asyncpg.Connection[Any]":
         nonlocal direct
         if direct is None:
             direct = await _is_direct(url)

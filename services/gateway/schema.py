@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
+from fastapi import Path
 from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, StringConstraints
 from pydantic.alias_generators import to_camel
 
@@ -21,6 +22,7 @@ def well_formed(value: Any) -> Any:
 
 
 Id = Annotated[str, StringConstraints(pattern=UUID_PATTERN, to_lower=True)]
+ConversationId = Annotated[Id, Path(alias="conversationId")]
 Text = Annotated[str, BeforeValidator(well_formed)]
 Json = Annotated[JsonValue, BeforeValidator(well_formed)]
 
