@@ -1,10 +1,10 @@
 """One owner's view of the HTTP API: list, send, and read a reply's events.
 
-    async with ChatClient(stack.url) as client:       # a new owner
-        chat = client.chat()                          # no row until the first send
-        reply = await chat.say("Hello")               # the whole reply; it must finish
-        reply = await chat.start("More")              # or read it bit by bit:
-        await reply.until("text-delta"); await chat.stop(reply); await reply.to_end()
+async with ChatClient(stack.url) as client:       # a new owner
+    chat = client.chat()                          # no row until the first send
+    reply = await chat.say("Hello")               # the whole reply; it must finish
+    reply = await chat.start("More")              # or read it bit by bit:
+    await reply.until("text-delta"); await chat.stop(reply); await reply.to_end()
 """
 
 import json

@@ -1,21 +1,35 @@
 """The events of a reply's stream, in the AI SDK's UI message stream vocabulary."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 import msgspec
 from pydantic import BaseModel
+
+from threadkeep.gateway.messages import Storage, Usage
 
 
 class BaseEvent(msgspec.Struct, tag_field="type", rename="camel"):
     """Encodes as a JSON object whose `type` is the subclass's tag."""
 
 
+class Heading(msgspec.Struct, rename="camel"):
+    """Where a reply belongs. `parent_id` is its question."""
+
+    parent_id: str
+    question_parent_id: str | None
+    created_at: datetime
+    model: str
+    storage: Storage
+    title: str
+
+
 class Start(BaseEvent, tag="start"):
     """Opens a reply. A reader that meets it again starts the reply afresh."""
 
     message_id: str
-    message_metadata: dict[str, Any]
+    message_metadata: Heading
 
 
 class TextStart(BaseEvent, tag="text-start"):
@@ -69,6 +83,10 @@ class PartEvent(BaseEvent):
 
     id: str
     data: dict[str, Any]
+
+    @classmethod
+    def part_type(cls) -> str:
+        return str(cls.__struct_config__.tag).removeprefix("data-")
 
 
 class ResourceEvent(PartEvent, tag="data-resource"): ...
@@ -143,13 +161,12 @@ Event = (
     | Abort
 )
 
+Ending = Finish | Error | Abort
+
 Emit = Callable[[Event], None]
 """Adds an event to the reply. It never waits, however slow the readers are."""
 
-PART_EVENTS: dict[str, type[PartEvent]] = {
-    str(event.__struct_config__.tag).removeprefix("data-"): event
-    for event in PartEvent.__subclasses__()
-}
+PART_EVENTS = {event.part_type(): event for event in PartEvent.__subclasses__()}
 """The event that carries each part type."""
 
 
@@ -157,3 +174,7 @@ def part_event(part: BaseModel) -> PartEvent:
     """Return the event for any part of `messages` other than text, reasoning and tool."""
     data = part.model_dump(mode="json", by_alias=True, exclude_none=True)
     return PART_EVENTS[data.pop("type")](data.pop("id"), data)
+
+
+def finish_event(usage: Usage | None) -> Finish:
+    return Finish({"usage": usage.model_dump()} if usage else {})

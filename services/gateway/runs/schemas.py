@@ -4,7 +4,8 @@ from typing import Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from threadkeep.gateway.messages import Attachment, MessageContext, Storage
+from threadkeep.gateway.attachments.schemas import AttachmentUpload
+from threadkeep.gateway.messages import MessageContext, Storage
 from threadkeep.gateway.schema import Id, Schema, Text
 
 
@@ -14,7 +15,7 @@ class Question(Schema):
     text: Text
     created_at: AwareDatetime | None = None
     context: MessageContext | None = None
-    attachments: list[Attachment] | None = None
+    attachments: list[AttachmentUpload] | None = None
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:

@@ -1,0 +1,108 @@
+"""One send, up to the moment its run starts. A failure here is an HTTP error and claims nothing."""
+
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+from threadkeep.gateway.answering import answer as answering
+from threadkeep.gateway.answering.budget import reserved_tokens
+from threadkeep.gateway.attachments.intake import take_attachments
+from threadkeep.gateway.context import Gateway
+from threadkeep.gateway.conversations.access import open_conversation
+from threadkeep.gateway.errors import InvalidRequest
+from threadkeep.gateway.library.context import resolve_context
+from threadkeep.gateway.memory import turns
+from threadkeep.gateway.memory.claims import Claim
+from threadkeep.gateway.messages import Message, TextPart
+from threadkeep.gateway.runs.events import Heading, MemoryStatusEvent, Start
+from threadkeep.gateway.runs.follower import Follower
+from threadkeep.gateway.runs.place import Place
+from threadkeep.gateway.runs.run import Run
+from threadkeep.gateway.runs.schemas import Question, SendRequest
+from threadkeep.gateway.sync.recording import record_message
+
+
+async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIterator[bytes]:
+    """The stream of a new run, or of the earlier one if this reply id was sent before."""
+    message = request.message
+    gateway.limits.check_message(message.text)
+    model = await gateway.models.resolve(request.model)
+    context = await resolve_context(gateway, message.context)
+    reserved = reserved_tokens(gateway, model, context)
+    question = turns.Question(message.id, message.parent_id, message.text)
+    turns.check_fits(question, turns.budget_for(model, reserved))
+
+    with ExitStack() as held:
+        held.enter_context(gateway.limits.runs.hold(owner_id))
+        opened = await open_conversation(
+            gateway,
+            owner_id,
+            request.conversation_id,
+            text=_title_text(message),
+            storage=request.storage,
+        )
+        place = Place.of(owner_id, opened.conversation)
+        attached = await take_attachments(
+            gateway, owner_id, place.conversation_id, message.attachments or (), synced=place.synced
+        )
+        place, parent_id = await _record_question(gateway, place, message)
+        begun = await turns.begin_turn(
+            gateway,
+            owner_id,
+            place.conversation_id,
+            request.reply_id,
+            replace(
+                question,
+                parent_id=parent_id,
+                attached_text="\n\n".join(filter(None, (context.text, attached.text))),
+                images=attached.images,
+            ),
+            model=model,
+            instructions=opened.custom_instructions,
+            reserved_tokens=reserved,
+            synced=place.synced,
+            use_history=request.use_history,
+        )
+        if isinstance(begun, Claim):
+            return Follower(gateway, place, begun).read()
+
+        now = datetime.now(UTC)
+        heading = Heading(message.id, parent_id, now, model.id, place.storage, place.title)
+        run = Run(gateway, begun.turn, heading)
+        run.log.append(Start(request.reply_id, heading))
+        if begun.status:
+            run.log.append(MemoryStatusEvent("memory", {"state": begun.status}))
+        asked = answering.Turn(owner_id, place.conversation_id, message.id, request.reply_id, model)
+        work = partial(answering.answer, gateway, asked, begun.prompt, context)
+        gateway.runs.start(run, work, held.pop_all())
+    return run.log.read(after=0)
+
+
+def _title_text(message: Question) -> str:
+    """A question may be only a template or a file."""
+    template = [message.context.prompt.name] if message.context and message.context.prompt else []
+    files = [file.name for file in message.attachments or ()]
+    return message.text.strip() or " ".join(template + files)
+
+
+async def _record_question(
+    gateway: Gateway, place: Place, question: Question
+) -> tuple[Place, str | None]:
+    """History has the last word on the question's parent, and on whether the chat is synced."""
+    if not place.synced:
+        return place, question.parent_id
+    message = Message(
+        id=question.id,
+        parent_id=question.parent_id,
+        role="user",
+        parts=[TextPart(type="text", text=question.text)],
+        attachments=list(question.attachments or ()) or None,
+        context=question.context,
+        created_at=question.created_at or datetime.now(UTC),
+    )
+    recorded = await record_message(gateway, place.owner_id, place.conversation_id, message)
+    if recorded.deleted:
+        raise InvalidRequest("message.id: this question has been deleted.")
+    return place if recorded.synced else replace(place, storage="device"), recorded.parent_id

@@ -1,0 +1,91 @@
+"""Folding events into a reply, turning a reply back into events, and the log between them."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+
+from threadkeep.gateway.errors import TooLarge
+from threadkeep.gateway.messages import Message, stable_projection
+from threadkeep.gateway.runs import events
+from threadkeep.gateway.runs import log as log_module
+from threadkeep.gateway.runs.fold import Fold
+from threadkeep.gateway.runs.frames import DONE, PING, decode_frame, encode_stream, split_frames
+from threadkeep.gateway.runs.log import MAX_REPLY_MEGABYTES, ReplyLog
+from threadkeep.gateway.runs.replay import replay
+
+CASES = json.loads((Path(__file__).parents[2] / "vectors/reply-stream.json").read_bytes())["cases"]
+FINISHED = [case for case in CASES if case["outcome"] == "finished"]
+HEADING = events.Heading(str(uuid4()), None, datetime.now(UTC), "scripted", "synced", "Title")
+
+
+def folded(frames):
+    fold = Fold()
+    for frame in frames:
+        fold.add(decode_frame(frame))
+    return {"parts": fold.parts, "artifacts": fold.artifacts}
+
+
+def stored(content):
+    fields = {"id": HEADING.parent_id, "role": "assistant", "createdAt": HEADING.created_at}
+    return stable_projection(Message.model_validate(fields | content))
+
+
+def open_text():
+    log = ReplyLog(on_growth=lambda: None)
+    log.append(events.TextStart("1"))
+    return log
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_events_fold_as_the_vectors_say(case):
+    frames = [f"id: 1\ndata: {json.dumps(event)}\n\n".encode() for event in case["events"]]
+    assert folded(frames) == {"parts": case["parts"], "artifacts": case["artifacts"]}
+
+
+@pytest.mark.parametrize("case", FINISHED, ids=lambda case: case["name"])
+def test_a_replay_folds_to_the_stored_reply(case):
+    reply = stored({"parts": case["parts"], "artifacts": case["artifacts"]})
+
+    stream = encode_stream(replay(reply, HEADING))
+
+    assert stored(folded(split_frames(stream.removesuffix(DONE)))) == reply
+
+
+async def test_the_first_token_goes_at_once_and_the_rest_share_a_tick(monkeypatch):
+    monkeypatch.setattr(log_module, "TICK_SECONDS", 3600)
+    log = open_text()
+
+    for token in "abcd":
+        log.append(events.TextDelta("1", token))
+    assert decode_frame(log.frames[-1]).delta == "a"
+
+    log.append(events.TextEnd("1"))
+    assert list(map(decode_frame, log.frames[2:])) == [
+        events.TextDelta("1", "bcd"),
+        events.TextEnd("1"),
+    ]
+
+
+async def test_a_held_token_goes_out_though_no_other_follows():
+    log = open_text()
+    log.append(events.TextDelta("1", "a"))
+    log.append(events.TextDelta("1", "b"))
+
+    assert decode_frame(await anext(log.read(after=2))).delta == "b"
+
+
+async def test_a_quiet_stream_is_kept_open(monkeypatch):
+    monkeypatch.setattr(log_module, "PING_SECONDS", 0.01)
+    assert await anext(open_text().read(after=1)) == PING
+
+
+async def test_a_reply_cannot_grow_without_end_but_can_still_end():
+    log = open_text()
+    log.append(events.TextDelta("1", "x" * (MAX_REPLY_MEGABYTES << 20)))
+
+    with pytest.raises(TooLarge):
+        log.append(events.TextDelta("1", "x"))
+    log.append(events.Error("Too long."))
