@@ -14,7 +14,7 @@ from hatchling.metadata.plugin.interface import MetadataHookInterface
 from packaging.dependency_groups import resolve_dependency_groups
 
 # What `threadkeep up` needs. An image installs only its own service's group.
-RUNTIME_GROUPS = ("gateway", "registry", "threadstate", "history", "local")
+RUNTIME_GROUPS = ("gateway", "registry", "threadstate", "history", "client", "local")
 
 
 class DependenciesFromGroups(MetadataHookInterface):
@@ -27,12 +27,17 @@ class DependenciesFromGroups(MetadataHookInterface):
 class GeneratedFiles(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
-        # A source distribution already holds both, and `make` keeps them fresh in a checkout.
-        if (root / "PKG-INFO").exists() or version == "editable":
+        # In a checkout, `make` keeps both fresh.
+        if version == "editable":
             return
-        compile_contracts(root)
+        if (root / "PKG-INFO").exists():
+            # A source distribution holds both already, so installing one needs no Node.js.
+            page = root / "src" / "threadkeep" / "gateway" / "static"
+        else:
+            compile_contracts(root)
+            page = build_page(root)
         package = "src/threadkeep" if self.target_name == "sdist" else "threadkeep"
-        build_data["force_include"][str(build_page(root))] = f"{package}/gateway/static"
+        build_data["force_include"][str(page)] = f"{package}/gateway/static"
 
 
 def compile_contracts(root: Path) -> None:

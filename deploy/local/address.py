@@ -1,5 +1,6 @@
 """Loopback addresses for the processes of a stack."""
 
+import errno
 import json
 import secrets
 import socket
@@ -8,14 +9,13 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from http.client import HTTPConnection
 from typing import Any
-from urllib.parse import urlsplit
 
 LOOPBACK = "127.0.0.1"
 
 # Below the range that the kernel gives to outgoing connections, so that none of those can take
 # the port of a child while it restarts.
 _INTERNAL_PORTS = range(15_000, 30_000)
-_handed_out: set[int] = set()
+_claims: list[socket.socket] = []
 
 
 @dataclass(frozen=True)
@@ -51,18 +51,20 @@ class Address:
 
 
 def free_address() -> Address:
+    """An address that no other stack on this machine will choose while this process lives.
+
+    Holding the UDP port of the same number claims it, and leaves the TCP port for the server.
+    """
     while True:
         address = Address(LOOPBACK, secrets.choice(_INTERNAL_PORTS))
-        if address.port in _handed_out:
-            continue
+        claim = socket.socket(type=socket.SOCK_DGRAM)
         try:
+            claim.bind((address.host, address.port))
             address.check_free()
-        except OSError:
-            continue
-        _handed_out.add(address.port)
-        return address
-
-
-def server_of(url: str) -> str:
-    """The host and port of a URL, without its credentials."""
-    return urlsplit(url).netloc.rpartition("@")[2]
+        except OSError as error:
+            claim.close()
+            if error.errno != errno.EADDRINUSE:
+                raise
+        else:
+            _claims.append(claim)
+            return address

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Mapping
 
+from threadkeep.common.connection_urls import explaining_database_errors, server_of
 from threadkeep.common.migrations import migrate
-from threadkeep.local.address import LOOPBACK, Address, free_address, server_of
+from threadkeep.common.roles import create_roles
+from threadkeep.local.address import LOOPBACK, Address, free_address
 from threadkeep.local.data_dir import DataDir
-from threadkeep.local.database_errors import explaining_database_errors
 from threadkeep.local.model.server import LocalModel
 from threadkeep.local.postgres import admin_url, postgres_process
-from threadkeep.local.roles import create_roles
 from threadkeep.local.services import BACKENDS, Wiring, service_process
 from threadkeep.local.supervisor import Supervisor
 from threadkeep.local.valkey import redis_url, valkey_process

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import asyncpg
 
 from threadkeep.common.migrations import migrate
-from threadkeep.local.roles import create_roles
+from threadkeep.common.roles import create_roles
 
 T = TypeVar("T")
 

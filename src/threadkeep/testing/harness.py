@@ -1,6 +1,5 @@
 """Makes stacks cheaply, by sharing one PostgreSQL server and one scripted model among them."""
 
-import importlib.util
 import os
 import secrets
 import tempfile
@@ -89,9 +88,7 @@ class Harness:
     ) -> Iterator[Stack]:
         """Running services on a database and a Redis of their own. `env` overrides any setting."""
         backends = [name for name in backends if history or name != "history"]
-        written = [n for n in backends if importlib.util.find_spec(f"threadkeep.{n}.serve")]
-        backends = [n for n in backends if n in written or n != "history"]
-        database = database or self.database(*written)
+        database = database or self.database(*backends)
         servers = {"postgres": self.postgres}
         if gateways:
             servers["redis"] = self._new_redis()
@@ -102,12 +99,10 @@ class Harness:
             backends={name: free_address() for name in backends},
         )
         for name, address in wiring.backends.items():
-            if name not in written:
-                continue
             servers[name] = self.service(name, address, {**wiring.backend_env(name), **(env or {})})
         for number in range(1, gateways + 1):
             address = free_address()
-            settings = {**self.model_env(), **wiring.gateway_env(address), **(env or {})}
+            settings = {**self.gateway_defaults(), **wiring.gateway_env(address), **(env or {})}
             name = "gateway" if number == 1 else f"gateway-{number}"
             servers[name] = self.service("gateway", address, settings)
 
@@ -131,10 +126,14 @@ class Harness:
         for stack in self._stacks:
             stack.restore()
 
-    def model_env(self) -> dict[str, str]:
+    def gateway_defaults(self) -> dict[str, str]:
         return {
             "THREADKEEP_MODEL_BASE_URL": self.model.base_url,
             "THREADKEEP_MODEL": self.model.name,
+            # So that a test can wait for a sweep.
+            "THREADKEEP_SWEEP_SECONDS": "0.5",
+            # Every test comes from one address.
+            "THREADKEEP_MAX_CODE_ATTEMPTS_PER_MINUTE": "10000",
         }
 
     def service(self, name: str, address: Address, env: Mapping[str, str]) -> Server:

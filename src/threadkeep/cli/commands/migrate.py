@@ -2,9 +2,9 @@ import asyncio
 
 import click
 
+from threadkeep.common.connection_urls import explaining_database_errors
 from threadkeep.common.migrations import migrate
 from threadkeep.common.settings import DatabaseSettings
-from threadkeep.local.database_errors import explaining_database_errors
 
 
 @click.command()

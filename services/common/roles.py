@@ -1,11 +1,11 @@
 """Gives each service a database role that owns its schema and can see no other."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from urllib.parse import quote, urlsplit
 
 import asyncpg
 
-from threadkeep.local.address import server_of
+from threadkeep.common.connection_urls import server_of
 
 # These statements take no parameters, so the server quotes the values.
 _WRITE_SCRIPT = """
@@ -33,6 +33,15 @@ async def create_roles(admin_url: str, passwords: Mapping[str, str]) -> dict[str
     finally:
         await admin.close()
     return {name: _url_for(name, password, admin_url) for name, password in passwords.items()}
+
+
+async def services_with_roles(admin_url: str, services: Iterable[str]) -> list[str]:
+    admin = await asyncpg.connect(admin_url, timeout=10, statement_cache_size=0)
+    try:
+        exists = "SELECT to_regrole($1) IS NOT NULL"
+        return [name for name in services if await admin.fetchval(exists, _role_of(name))]
+    finally:
+        await admin.close()
 
 
 def _role_of(service: str) -> str:
