@@ -18,14 +18,13 @@ from threadkeep.gateway.memory.settings import MemorySettings
 from threadkeep.gateway.memory.summaries import Summariser
 from threadkeep.gateway.memory.thread import Thread
 from threadkeep.gateway.memory.turns import budget_for
-from threadkeep.gateway.schema import Id
+from threadkeep.gateway.schema import ConversationId, Id
 from threadkeep.protos.registry.v1.registry_pb2 import GetOwnerRequest
 from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
 
 HYDRATION_WINDOW = pb.Window(max_messages=50, max_bytes=128 * 1024)
 CONFIRMATION_WINDOW = pb.Window(max_messages=1)
 
-ConversationId = Annotated[Id, Path(alias="conversationId")]
 PinId = Annotated[Id, Path(alias="pinId")]
 
 
