@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any
 
 from fastapi import Depends, FastAPI
@@ -24,6 +24,20 @@ from threadkeep.protos.history.v1 import history_pb2, history_pb2_grpc
 from threadkeep.protos.registry.v1 import registry_pb2, registry_pb2_grpc
 from threadkeep.protos.threadstate.v1 import threadstate_pb2, threadstate_pb2_grpc
 
+if TYPE_CHECKING:
+    from threadkeep.gateway.auth.identity import IdentityCache
+    from threadkeep.gateway.auth.oidc import Provider
+    from threadkeep.gateway.config import OperatorConfig
+    from threadkeep.gateway.conversations.settings import ConversationSettings
+    from threadkeep.gateway.library.library import Library
+    from threadkeep.gateway.limits.checks import Limits
+    from threadkeep.gateway.memory.settings import MemorySettings
+    from threadkeep.gateway.memory.summaries import Summariser
+    from threadkeep.gateway.models.client import Models
+    from threadkeep.gateway.runs.supervisor import Supervisor
+    from threadkeep.gateway.security.settings import AccessSettings
+    from threadkeep.gateway.tools.toolbox import Toolbox
+
 REDIS_TIMEOUT_SECONDS = 2
 REDIS_MAX_CONNECTIONS = 4096
 
@@ -39,10 +53,19 @@ class Gateway:
     bus: Bus
     tasks: Tasks
 
-    if TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any: ...
-        def __setattr__(self, name: str, value: Any) -> None: ...
+    # Each feature's lifespan sets its own, before any request is served.
+    limits: Limits = field(init=False)
+    access: AccessSettings = field(init=False)
+    identities: IdentityCache = field(init=False)
+    sign_in_provider: Provider | None = field(init=False)
+    config: OperatorConfig = field(init=False)
+    models: Models = field(init=False)
+    library: Library = field(init=False)
+    toolbox: Toolbox = field(init=False)
+    conversation_settings: ConversationSettings = field(init=False)
+    memory_settings: MemorySettings = field(init=False)
+    summariser: Summariser = field(init=False)
+    runs: Supervisor = field(init=False)
 
 
 def gateway_of(app: FastAPI) -> Gateway:
