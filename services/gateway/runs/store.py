@@ -1,7 +1,7 @@
 """In-flight replies in Redis: their streams, and the checkpoints of paused ones."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from redis.asyncio import Redis
@@ -91,7 +91,7 @@ class ReplyStore:
     async def read(self, reply: ReplyKey, after: int, wait_seconds: float = 0) -> list[bytes]:
         """The frames that follow that event id, as far as they go without a gap."""
         block = int(wait_seconds * 1000) or None
-        streams = await self._redis.xread({reply.stream: f"{after}-0"}, block=block)
+        streams: Any = await self._redis.xread({reply.stream: f"{after}-0"}, block=block)
         found: list[bytes] = []
         for entry_id, fields in streams[0][1] if streams else ():
             frames = split_frames(fields[b"frames"])
@@ -106,7 +106,7 @@ class ReplyStore:
         await self._save(keys, [PAUSE_SECONDS, msgspec.msgpack.encode(checkpoint)])
 
     async def load_pause(self, reply: ReplyKey, interrupt_id: str) -> Checkpoint | None:
-        stored = await self._redis.get(reply.pause(interrupt_id))
+        stored: Any = await self._redis.get(reply.pause(interrupt_id))
         return msgspec.msgpack.decode(stored, type=Checkpoint) if stored else None
 
     async def drop_pause(self, reply: ReplyKey, interrupt_id: str) -> None:
