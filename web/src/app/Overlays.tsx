@@ -1,10 +1,11 @@
 import { ErrorBoundary } from "@/components/ui/error-boundary";
 import { onDemand } from "@/lib/onDemand";
-import { chatStore } from "@/state";
+import { chatStore, useChat } from "@/state";
 import { closePanel, useLayout } from "./layout";
 
 const ArtifactPanel = onDemand(() => import("@/features/artifacts/ArtifactPanel"));
-const SearchPalette = onDemand(() => import("@/features/search/SearchPalette"));
+const MemoryPanel = onDemand(() => import("@/features/memory/MemoryPanel"));
+const SearchPalette = onDemand(() => import("@/features/search/SearchPalette"), { ahead: true });
 const SettingsDialog = onDemand(() => import("@/features/settings/SettingsDialog"));
 
 // A panel belongs to the chat that it was opened in.
@@ -15,9 +16,13 @@ chatStore.subscribe(({ thread }, before) => {
 /** The side panel and the dialogs. Each one's code is fetched when it is first opened. */
 export function Overlays() {
   const { panel, searchOpen, settingsTab } = useLayout();
+  const conversationId = useChat(({ thread }) => thread.id);
   return (
     <ErrorBoundary>
       {panel?.kind === "artifact" && <ArtifactPanel {...panel} />}
+      {panel?.kind === "memory" && conversationId && (
+        <MemoryPanel conversationId={conversationId} />
+      )}
       {searchOpen && <SearchPalette />}
       {settingsTab && <SettingsDialog tab={settingsTab} />}
     </ErrorBoundary>

@@ -14,7 +14,7 @@ export const CodeBlock = memo(({ code, language }: { code: string; language?: st
       </div>
       <pre
         tabIndex={0}
-        className="-outline-offset-2 overflow-x-auto px-4 pb-3.5 text-[0.8125rem] leading-relaxed"
+        className="-outline-offset-2 overflow-x-auto px-4 pb-3.5 text-[0.8125rem] leading-relaxed [font-variant-ligatures:none]"
       >
         <code>
           {/* biome-ignore lint/security/noDangerouslySetInnerHtml: highlight.js escapes the code */}

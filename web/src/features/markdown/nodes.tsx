@@ -6,10 +6,7 @@ import { Link, RemoteImage } from "./links";
 import type { Node } from "./parse";
 import { t } from "./strings";
 
-const Formula = onDemand(
-  () => import("./Formula"),
-  ({ tex }) => tex,
-);
+const Formula = onDemand(() => import("./Formula"), { placeholder: ({ tex }) => tex });
 
 /** Markdown becomes React elements, never an HTML string, so its text cannot become markup. */
 export function renderNode(node: Node): ReactNode {

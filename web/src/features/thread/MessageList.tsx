@@ -1,5 +1,5 @@
 import { ArrowDown } from "lucide-react";
-import { useLayoutEffect, useRef, useState } from "react";
+import { useDeferredValue, useLayoutEffect, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { IconButton } from "@/components/ui/button";
 import { toastError } from "@/components/ui/toast";
@@ -11,6 +11,9 @@ import { t } from "./strings";
 import { useFollowEnd } from "./useFollowEnd";
 
 const LOAD_AHEAD_PX = 1500;
+const RENDER_AHEAD_PX = 600;
+/** A generous guess for a row not yet measured, so that few are rendered to fill the view. */
+const TYPICAL_ROW_PX = 400;
 
 export function MessageList({ conversationId }: { conversationId: string }) {
   const messages = useChat(({ thread }) => thread.messages);
@@ -20,6 +23,8 @@ export function MessageList({ conversationId }: { conversationId: string }) {
   const list = useRef<VirtualizerHandle>(null);
   const end = useFollowEnd();
   const grewAtStart = useGrewAtStart(messages);
+  // The first paint renders nothing that is out of view.
+  const bufferSize = useDeferredValue(RENDER_AHEAD_PX, 0);
   const loadOlder = useSingleFlight(() => chat.loadOlder().catch(toastError));
 
   const indexOf = (id?: string | null) => messages.findIndex(({ message }) => message.id === id);
@@ -53,6 +58,8 @@ export function MessageList({ conversationId }: { conversationId: string }) {
         <Virtualizer
           ref={list}
           data={messages}
+          itemSize={TYPICAL_ROW_PX}
+          bufferSize={bufferSize}
           shift={grewAtStart}
           // An open editor keeps its text, and the last reply its parser, while scrolled away.
           keepMounted={[indexOf(editedId), last].filter((index) => index >= 0)}
@@ -71,6 +78,8 @@ export function MessageList({ conversationId }: { conversationId: string }) {
           )}
         </Virtualizer>
       </section>
+      <div className="pointer-events-none absolute inset-x-0 top-0 mx-3 h-3 bg-linear-to-b from-background" />
+      <div className="pointer-events-none absolute inset-x-0 bottom-0 mx-3 h-5 bg-linear-to-t from-background" />
       {!end.isFollowing && (
         <IconButton
           variant="outline"

@@ -1,4 +1,4 @@
-import { useMemo, useRef, useState } from "react";
+import { useLayoutEffect, useMemo, useRef, useState } from "react";
 
 const AT_END_PX = 8;
 
@@ -38,6 +38,9 @@ export function useFollowEnd() {
 
     return { onResize, onScroll, follow, release: () => setFollowing(false) };
   }, []);
+
+  // Before anything is measured, so that the rows at the start are never rendered in passing.
+  useLayoutEffect(() => controls.follow(), [controls]);
 
   return { scroller, isFollowing, ...controls };
 }
