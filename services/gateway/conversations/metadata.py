@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-from google.protobuf.timestamp import from_datetime
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from threadkeep.gateway.context import Gateway
@@ -17,7 +16,11 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 def _plausible(time: datetime | None) -> Timestamp | None:
     """A browser's clock or an export can say anything."""
-    return from_datetime(min(max(time, _EPOCH), datetime.now(UTC))) if time else None
+    if time is None:
+        return None
+    stamp = Timestamp()
+    stamp.FromDatetime(min(max(time, _EPOCH), datetime.now(UTC)))
+    return stamp
 
 
 async def create_conversation(

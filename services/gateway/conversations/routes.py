@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Annotated
 
-from fastapi import APIRouter, FastAPI, Path, Query, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from starlette.requests import HTTPConnection
 
 from threadkeep.gateway.auth.admission import admit
@@ -15,10 +15,8 @@ from threadkeep.gateway.conversations.listing import read_list
 from threadkeep.gateway.conversations.settings import ConversationSettings
 from threadkeep.gateway.conversations.sweep import sweep_forever
 from threadkeep.gateway.errors import ApiError, ConversationDeleted, InvalidRequest
-from threadkeep.gateway.schema import Id
+from threadkeep.gateway.schema import ConversationId
 from threadkeep.protos.registry.v1 import registry_pb2 as pb
-
-ConversationId = Annotated[Id, Path(alias="conversationId")]
 
 
 @asynccontextmanager

@@ -9,8 +9,10 @@ MEGABYTE = 1024 * 1024
 
 class LimitSettings(Settings):
     max_body_bytes: PositiveInt = 32 * MEGABYTE
-    max_attachment_bytes: PositiveInt = 32 * MEGABYTE
+    max_attachment_bytes: PositiveInt = 20 * MEGABYTE
     max_import_bytes: PositiveInt = 2048 * MEGABYTE
+    # What the files in an imported archive may expand to.
+    max_import_expanded_bytes: PositiveInt = 8192 * MEGABYTE
     max_json_depth: PositiveInt = 100
     # Parsed, a value takes many times the bytes that it took in the body.
     max_json_values: PositiveInt = 1_000_000
