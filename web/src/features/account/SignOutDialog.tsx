@@ -1,0 +1,43 @@
+import { ActionButton } from "@/components/ui/action-button";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { Notice } from "@/components/ui/notice";
+import { download } from "@/lib/download";
+import { chat } from "@/state";
+import { signOut } from "./api";
+import { t } from "./strings";
+import { useLoaded } from "./useLoaded";
+
+async function countOnlyCopies(): Promise<number> {
+  const stored = await chat.listStored();
+  return stored.filter(({ isOnlyCopy, waitingCount }) => isOnlyCopy || waitingCount > 0).length;
+}
+
+async function saveCopy(): Promise<void> {
+  const { name, content } = await chat.exportChats(null, "json");
+  download(name, content);
+}
+
+export function SignOutDialog({ onClose }: { onClose: () => void }) {
+  const { value: count, error } = useLoaded(countOnlyCopies);
+  // The question waits for the count, so that the offer cannot be missed.
+  if (count === undefined && !error) return null;
+  return (
+    <ConfirmDialog
+      title={t("signOut")}
+      confirmLabel={t("signOut")}
+      destructive={count !== 0}
+      onConfirm={signOut}
+      onClose={onClose}
+    >
+      <p>{t("signOutWarning")}</p>
+      {count !== 0 && (
+        <Notice
+          tone="warning"
+          actions={<ActionButton action={saveCopy}>{t("saveCopy")}</ActionButton>}
+        >
+          {count === undefined ? error : t("onlyCopies", { count })}
+        </Notice>
+      )}
+    </ConfirmDialog>
+  );
+}
