@@ -2,7 +2,12 @@
 
 import json
 import sys
+import time
 from pathlib import Path
+
+import httpx
+
+from tests.support.chat import PATIENCE_SECONDS
 
 ROOT = Path(__file__).parents[2]
 REFERENCE_SERVER = {
@@ -49,3 +54,18 @@ def operator_env(folder, mcp_servers, **config):
     path = folder / "threadkeep.json"
     path.write_text(json.dumps({"resourceFolders": ["docs"], "mcpServers": mcp_servers, **config}))
     return {"THREADKEEP_CONFIG": str(path)}
+
+
+def wait_for_mcp_servers(stack, *names):
+    """A gateway does not hold back its start for a slow server."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    for url in stack.gateway_urls:
+        with httpx.Client(base_url=url, timeout=PATIENCE_SECONDS, trust_env=False) as http:
+            http.get("/api/chat/conversations")
+            while not {*names} <= _available(http.get("/api/library").json()):
+                assert time.monotonic() < deadline, stack.logs("gateway")
+                time.sleep(0.05)
+
+
+def _available(catalogue):
+    return {server["name"] for server in catalogue["mcpServers"] if server["isAvailable"]}

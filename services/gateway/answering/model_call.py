@@ -11,16 +11,15 @@ from threadkeep.gateway.tools.toolbox import NO_TOOLS, ToolSet
 
 TextSink = Callable[[str], None]
 
-_TEXT = (events.TextStart, events.TextDelta, events.TextEnd)
-_REASONING = (events.ReasoningStart, events.ReasoningDelta, events.ReasoningEnd)
-
 
 class _Passage:
     """The reply's text or its reasoning: opens a part at the first piece after each `close`."""
 
     def __init__(self, reply: Reply, *, is_reasoning: bool) -> None:
         self._reply = reply
-        self._start, self._delta, self._end = _REASONING if is_reasoning else _TEXT
+        self._start = events.ReasoningStart if is_reasoning else events.TextStart
+        self._delta = events.ReasoningDelta if is_reasoning else events.TextDelta
+        self._end = events.ReasoningEnd if is_reasoning else events.TextEnd
         self._id: str | None = None
 
     def write(self, piece: str) -> None:

@@ -51,10 +51,9 @@ def _find(kind: str, name: str, known: Mapping[str, _Named]) -> _Named:
 @asynccontextmanager
 async def open_library(config: LibraryConfig) -> AsyncIterator[Library]:
     library = Library(config)
-    async with asyncio.TaskGroup() as group:
-        connections = [group.create_task(s.keep_connected()) for s in library.servers.values()]
+    try:
         with suppress(TimeoutError):
             await asyncio.wait_for(library.servers_tried(), _STARTUP_WAIT_SECONDS)
         yield library
-        for connection in connections:
-            connection.cancel()
+    finally:
+        await asyncio.gather(*(server.close() for server in library.servers.values()))

@@ -24,7 +24,7 @@ _LAST_RETRY_SECONDS = 30
 
 
 class McpServer:
-    """While the server is down or hung, `offers` is empty."""
+    """Stays connected until it is closed. While the server is down or hung, `offers` is empty."""
 
     def __init__(self, name: str, config: McpServerConfig) -> None:
         self.name = name
@@ -35,6 +35,8 @@ class McpServer:
         self._session: McpSession | None = None
         self._check_now = asyncio.Event()
         self._retry_seconds = _FIRST_RETRY_SECONDS
+        self._is_closed = False
+        self._keeper = asyncio.create_task(self._keep_connected())
 
     @property
     def is_available(self) -> bool:
@@ -58,12 +60,20 @@ class McpServer:
             self._check_now.set()
             raise
 
-    async def keep_connected(self) -> None:
+    async def close(self) -> None:
+        self._is_closed = True
+        self._keeper.cancel()
+        await asyncio.wait([self._keeper])
+
+    async def _keep_connected(self) -> None:
         while True:
             try:
                 await self._serve()
             except Exception as error:  # whatever another program does, try it again
                 log.warning("MCP server unavailable", server=self.name, cause=_cause(error))
+            # A connection that fails while it is being cancelled swallows the cancellation.
+            if self._is_closed:
+                return
             self.tried_once.set()
             await asyncio.sleep(self._retry_seconds)
             self._retry_seconds = min(self._retry_seconds * 2, _LAST_RETRY_SECONDS)

@@ -36,7 +36,7 @@ class ToolSet:
         return ToolSet.of(tool for other, tool in self.by_name.items() if other != name)
 
 
-NO_TOOLS = ToolSet.of(())
+NO_TOOLS = ToolSet({}, [], 0)
 
 
 class Toolbox:

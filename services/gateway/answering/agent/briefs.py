@@ -66,7 +66,7 @@ def _task(run: AgentRun) -> str:
         case "plan" | "review":
             return (
                 f"Now plan how to prepare the {run.deliverable}, in at most {MAX_STEPS} "
-                f"short steps and in the user's language. Start from these:\n{numbered(run.steps)}\n"
+                f"short steps, in the user's language. Start from these:\n{numbered(run.steps)}\n"
                 'Reply with JSON alone: {"steps": ["..."]}'
             )
         case "act":

@@ -1,0 +1,80 @@
+"""Real MCP servers, over both transports, that come, go and hang."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.library import Mailbox
+from tests.support.waiting import eventually
+from threadkeep.gateway.library.config import LibraryConfig
+from threadkeep.gateway.library.errors import LibraryError
+from threadkeep.gateway.library.library import open_library
+from threadkeep.local.address import free_address
+
+
+@pytest.fixture
+def mailbox(tmp_path):
+    return Mailbox(tmp_path)
+
+
+def library_of(**servers):
+    return open_library(LibraryConfig.model_validate({"mcpServers": servers}))
+
+
+async def call(server, tool, **arguments):
+    async with server.session() as session:
+        return await session.call_tool(tool, arguments)
+
+
+@contextmanager
+def serving_http(mailbox, port):
+    with subprocess.Popen([sys.executable, *mailbox.arguments, str(port)]) as process:
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+async def test_an_http_server_is_found_when_it_starts_and_again_after_it_dies(mailbox):
+    port = free_address().port
+    async with library_of(mail={"url": f"http://127.0.0.1:{port}/mcp"}) as library:
+        server = library.servers["mail"]
+        with pytest.raises(LibraryError, match="mail is unavailable"):
+            await call(server, "send_mail", to="early")
+
+        for address in ("ada", "grace"):
+            with serving_http(mailbox, port):
+                await eventually(lambda: server.offers.tools)
+                assert await call(server, "send_mail", to=address) == f"Delivered to {address}."
+            with pytest.raises(LibraryError):
+                await call(server, "send_mail", to="late")
+            await eventually(lambda: not server.offers.tools)
+
+    assert [mailbox.count(address) for address in ("early", "ada", "grace", "late")] == [0, 1, 1, 0]
+
+
+async def test_a_hung_server_times_out_loses_its_tools_and_is_replaced(mailbox):
+    async with library_of(mail=mailbox.server) as library:
+        server = library.servers["mail"]
+        await eventually(lambda: server.is_available)
+        first = (await call(server, "process_id"))["result"]
+
+        patient = server.config
+        server.config = patient.model_copy(update={"timeout_seconds": 0.2})
+        os.kill(first, signal.SIGSTOP)
+        with pytest.raises(LibraryError, match=r"did not answer within 0\.2 seconds"):
+            await call(server, "process_id")
+        await eventually(lambda: not server.offers.tools)
+        server.config = patient
+
+        await eventually(lambda: server.offers.tools)
+        second = (await call(server, "process_id"))["result"]
+
+    assert second != first
+    for stopped in (first, second):
+        with pytest.raises(ProcessLookupError):
+            os.kill(stopped, 0)
