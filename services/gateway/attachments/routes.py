@@ -10,9 +10,8 @@ from threadkeep.gateway.auth.dependencies import Caller
 from threadkeep.gateway.context import CurrentGateway
 from threadkeep.gateway.conversations.access import require_conversation
 from threadkeep.gateway.errors import Conflict, NotFound
-from threadkeep.gateway.schema import Id
+from threadkeep.gateway.schema import ConversationId, Id
 
-ConversationId = Annotated[Id, Path(alias="conversationId")]
 AttachmentId = Annotated[Id, Path(alias="attachmentId")]
 
 _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}

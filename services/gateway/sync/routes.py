@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Query, Response
 
 from threadkeep.gateway.auth.dependencies import Caller
 from threadkeep.gateway.context import CurrentGateway
 from threadkeep.gateway.conversations.access import require_conversation
 from threadkeep.gateway.errors import Conflict, InvalidRequest
-from threadkeep.gateway.schema import Id
+from threadkeep.gateway.schema import ConversationId
 from threadkeep.gateway.sync import schemas
 from threadkeep.gateway.sync.changes import check_changes
 from threadkeep.gateway.sync.exchange import exchange
@@ -16,8 +16,6 @@ from threadkeep.gateway.sync.replies import newest_messages_reply, sync_reply
 from threadkeep.gateway.sync.storage import finish_if_sealed, make_device_only, make_synced
 from threadkeep.gateway.sync.stored import history_of
 from threadkeep.protos.history.v1 import history_pb2 as pb
-
-ConversationId = Annotated[Id, Path(alias="conversationId")]
 
 router = APIRouter(prefix="/api/chat", tags=["sync"])
 

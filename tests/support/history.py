@@ -1,0 +1,54 @@
+"""History's rows for one conversation, read and written behind the service's back."""
+
+from contextlib import asynccontextmanager
+
+import asyncpg
+
+
+@asynccontextmanager
+async def history_database(stack):
+    connection = await asyncpg.connect(stack.database_url("history"))
+    try:
+        yield connection
+    finally:
+        await connection.close()
+
+
+async def tables_of(database):
+    """Each table, with the column that names the conversation."""
+    rows = await database.fetch(
+        "SELECT tablename FROM pg_tables WHERE schemaname = 'history' AND tablename <> 'migrations'"
+    )
+    return {name: "id" if name == "conversations" else "conversation_id" for (name,) in rows}
+
+
+async def back_up(database, conversation_id):
+    """The conversation's rows in every table, as JSON, from one moment."""
+    async with database.transaction(isolation="repeatable_read"):
+        return {
+            table: await database.fetchval(
+                f"SELECT coalesce(json_agg(t), '[]') FROM history.{table} t WHERE {key} = $1",
+                conversation_id,
+            )
+            for table, key in (await tables_of(database)).items()
+        }
+
+
+async def restore(database, conversation_id, backup):
+    async with database.transaction():
+        await database.execute(
+            "SELECT FROM history.conversations WHERE id = $1 FOR UPDATE", conversation_id
+        )
+        for table, key in (await tables_of(database)).items():
+            await database.execute(f"DELETE FROM history.{table} WHERE {key} = $1", conversation_id)
+            await database.execute(
+                f"INSERT INTO history.{table} "
+                f"SELECT * FROM json_populate_recordset(NULL::history.{table}, $1)",
+                backup[table],
+            )
+
+
+async def tables_with_rows(stack, conversation_id):
+    async with history_database(stack) as database:
+        backup = await back_up(database, conversation_id)
+    return {table for table, rows in backup.items() if rows != "[]"}
