@@ -11,7 +11,8 @@ IN_ENGINE := $(BIN)/python -m tests.deployment.engine
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
 
 .PHONY: run test lint types format test-server test-web test-browser test-fixtures test-containers \
-	test-deployment test-install bench bench-peer images lock accept-contracts protos api-types web
+	test-deployment test-install bench bench-peer images lock reference accept-contracts \
+	protos api-types web
 .NOTPARALLEL:
 
 run: build/protos.stamp build/page.stamp
@@ -81,8 +82,11 @@ lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
 		--all-extras --group dev --output-file requirements.lock $(ARGS) pyproject.toml
 
+reference: build/protos.stamp
+	$(BIN)/python protos/reference.py
+
 # Makes today's contracts the ones that `make lint` protects from breaking changes.
-accept-contracts: build/dev.stamp build/protos.stamp
+accept-contracts: build/dev.stamp reference
 	$(BIN)/buf build build/contracts.binpb --exclude-source-info --output protos/released.binpb
 
 # Generated files. These three always regenerate; the rules below call them when a source is newer.

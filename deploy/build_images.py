@@ -18,7 +18,8 @@ NATIVE = "arm64" if platform.machine() in ("arm64", "aarch64") else "amd64"
 
 SHARED_CODE = {"__init__.py", "__main__.py", "cli", "common", "doctor", "protos"}
 SHARED_COMMANDS = {"__init__.py", "doctor.py", "serve.py"}
-DATABASE_COMMANDS = {"create_roles.py", "migrate.py"}
+GATEWAY_COMMANDS = {*SHARED_COMMANDS, "admin.py"}
+BACKEND_COMMANDS = {*SHARED_COMMANDS, "create_roles.py", "migrate.py"}
 
 
 def run(*command: str | Path) -> None:
@@ -47,10 +48,10 @@ def prepare_contexts(architecture: str = NATIVE) -> None:
 
 
 def remove_other_services(package: Path, service: str) -> None:
-    commands = SHARED_COMMANDS if service == "gateway" else SHARED_COMMANDS | DATABASE_COMMANDS
-    keep_only(package, {*SHARED_CODE, service})
+    is_gateway = service == "gateway"
+    keep_only(package, {*SHARED_CODE, service, *(["client"] if is_gateway else [])})
     keep_only(package / "cli", {"__init__.py", "commands"})
-    keep_only(package / "cli" / "commands", commands)
+    keep_only(package / "cli" / "commands", GATEWAY_COMMANDS if is_gateway else BACKEND_COMMANDS)
 
 
 def keep_only(folder: Path, names: set[str]) -> None:

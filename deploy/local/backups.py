@@ -66,8 +66,7 @@ def _reachable_database(data: DataDir) -> Iterator[Address]:
         running = data.running_state().children["postgres"]
         if running.pid is None:
             raise LaunchError("This stack uses THREADKEEP_DATABASE_URL. Back that up with pg_dump.")
-        host, _, port = running.address.rpartition(":")
-        yield Address(host, int(port))
+        yield Address.parse(running.address)
         return
     with supervising(data) as supervisor:
         address, password = free_address(), data.secrets().admin_password

@@ -29,6 +29,8 @@ def command(port: int, host: str, model: str | None, data: DataDir) -> None:
     """Run everything on this machine until interrupted."""
     settings = {k: v for k, v in os.environ.items() if k.startswith("THREADKEEP_") and v}
     address = Address(host, port)
+    if host != LOOPBACK:
+        _require_guarded(address)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), supervising(data) as supervisor:
@@ -37,6 +39,14 @@ def command(port: int, host: str, model: str | None, data: DataDir) -> None:
         url = Launcher(data, supervisor, settings).start(address, local_model)
         click.echo(f"Threadkeep is running at {url}")
         supervisor.watch()
+
+
+def _require_guarded(address: Address) -> None:
+    """The gateway would refuse too, but only after every download."""
+    from threadkeep.gateway.security.settings import AccessSettings
+
+    os.environ["THREADKEEP_LISTEN"] = str(address)
+    AccessSettings.load()
 
 
 def _require_free(address: Address) -> None:

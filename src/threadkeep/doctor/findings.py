@@ -1,0 +1,15 @@
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+TIMEOUT_SECONDS = 5
+BACKENDS = ("registry", "threadstate", "history")
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    problem: str | None = None
+
+
+def is_installed(package: str) -> bool:
+    return find_spec(f"threadkeep.{package}") is not None

@@ -1,0 +1,64 @@
+"""What only the gateway uses: Redis, the config file, model providers and the sign-in provider."""
+
+import aiohttp
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+
+from threadkeep.common.settings import ConfigurationError
+from threadkeep.doctor.findings import TIMEOUT_SECONDS, Finding
+from threadkeep.gateway.config import load_config
+from threadkeep.gateway.models.chat import ChatMessage
+from threadkeep.gateway.models.client import Models
+from threadkeep.gateway.models.config import ModelSettings
+from threadkeep.gateway.models.errors import ModelError
+from threadkeep.gateway.models.provider import open_session
+
+# A provider may have to load the model first.
+_MODEL_SECONDS = 60
+
+
+async def check_redis(url: str) -> list[Finding]:
+    try:
+        async with Redis.from_url(url, socket_timeout=TIMEOUT_SECONDS) as redis:
+            await redis.ping()
+    except (RedisError, ValueError) as error:
+        return [Finding("THREADKEEP_REDIS_URL", str(error))]
+    return [Finding("THREADKEEP_REDIS_URL")]
+
+
+async def check_models() -> list[Finding]:
+    """Asks each provider for one token, which proves its URL, key and model name."""
+    async with open_session(_MODEL_SECONDS) as session:
+        try:
+            models = Models(ModelSettings.load(), load_config(), session)
+        except ConfigurationError as error:
+            return [Finding("models", str(error))]
+        return [
+            Finding(f"provider {name}", await _problem_of(models, name)) for name in models.offers
+        ]
+
+
+async def _problem_of(models: Models, provider: str) -> str | None:
+    offer = models.offers[provider]
+    offered = offer.known or await offer.models()
+    if not offered:
+        return offer.problem.message if offer.problem else "It offers no model."
+    try:
+        await models.complete(next(iter(offered.values())), [ChatMessage("user", "Hi")], 1)
+    except ModelError as error:
+        return str(error.message)
+    return None
+
+
+async def check_sign_in(issuer: str) -> list[Finding]:
+    discovery = f"{issuer.removesuffix('/')}/.well-known/openid-configuration"
+    timeout = aiohttp.ClientTimeout(TIMEOUT_SECONDS)
+    try:
+        async with (
+            aiohttp.ClientSession(timeout=timeout, trust_env=True) as session,
+            session.get(discovery, raise_for_status=True) as reply,
+        ):
+            await reply.json()
+    except (aiohttp.ClientError, TimeoutError, ValueError):
+        return [Finding("THREADKEEP_OIDC_ISSUER", f"{discovery} gave no OpenID configuration.")]
+    return [Finding("THREADKEEP_OIDC_ISSUER")]

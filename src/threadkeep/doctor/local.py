@@ -1,0 +1,32 @@
+"""The data folder of `threadkeep up`, and the stack that runs on it."""
+
+import os
+import shutil
+from collections.abc import Iterator
+
+from threadkeep.doctor.findings import Finding
+from threadkeep.local.address import Address
+from threadkeep.local.data_dir import DataDir
+
+_LOW_DISK_BYTES = 200_000_000
+
+
+def check_data_dir(data: DataDir) -> Iterator[Finding]:
+    subject = f"data folder {data.path}"
+    nearest = next(path for path in (data.path, *data.path.parents) if os.path.lexists(path))
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        yield Finding(subject, f"This user cannot write to {nearest}.")
+        return
+    free = shutil.disk_usage(nearest).free
+    yield Finding(subject, f"Only {free // 10**6} MB is free." if free < _LOW_DISK_BYTES else None)
+
+    if not data.in_use():
+        return
+    state = data.running_state()
+    for name, child in state.children.items():
+        if child.pid:
+            listens = Address.parse(child.address).accepts_connections()
+            yield Finding(name, None if listens else f"It is not listening. See {data.log(name)}")
+    # The later checks then call this stack's services, unless the user named others.
+    for name, value in state.exports.items():
+        os.environ.setdefault(name, value)
