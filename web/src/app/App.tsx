@@ -1,12 +1,20 @@
 import { Toaster } from "@/components/ui/toast";
+import { onDemand } from "@/lib/onDemand";
 import { useChat } from "@/state";
 import { Workspace } from "./Workspace";
+
+const SignIn = onDemand(() => import("@/features/account/SignIn"));
+const Arrival = onDemand(() => import("@/features/account/Arrival"));
+
+// Read as the page loads, before the address is rewritten to the open chat's.
+const arrivalHash = /^#(link|sign-in-error)=.*/.exec(location.hash)?.[0];
 
 export function App() {
   const connection = useChat((state) => state.connection);
   return (
     <div data-connection={connection} className="h-dvh">
-      <Workspace />
+      {connection === "signed-out" ? <SignIn /> : <Workspace />}
+      {arrivalHash && <Arrival hash={arrivalHash} />}
       <Toaster />
     </div>
   );

@@ -1,18 +1,10 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
+import type { components } from "@/api/schema.gen";
 import { http } from "@/state";
 
-export interface Model {
-  id: string;
-  name: string;
-  provider: string;
-}
-
-interface Catalogue {
-  models: Model[];
-  defaultModel: string | null;
-}
-
+type Model = components["schemas"]["ModelEntry"];
+type Catalogue = components["schemas"]["ModelList"];
 type Models = Catalogue & { pickedId?: string };
 
 /** Remembered, so that the picker is complete on the first paint. */

@@ -1,4 +1,5 @@
 import { useEffect, useEffectEvent, useState } from "react";
+import type { components } from "@/api/schema.gen";
 import { Button } from "@/components/ui/button";
 import { Field, Textarea } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
@@ -8,9 +9,7 @@ import { t } from "./strings";
 
 const PATH = "/api/preferences";
 
-interface Preferences {
-  customInstructions: string;
-}
+type Preferences = components["schemas"]["Preferences"];
 
 export function CustomInstructions() {
   const [text, setText] = useState<string>();

@@ -1,7 +1,8 @@
-import { Keyboard, type LucideIcon, SlidersHorizontal } from "lucide-react";
+import { CircleUser, Keyboard, type LucideIcon, SlidersHorizontal } from "lucide-react";
 import { type ComponentType, type KeyboardEvent, useId } from "react";
 import { closeSettings, openSettings, type SettingsTab } from "@/app/layout";
 import { Dialog } from "@/components/ui/dialog";
+import AccountSettings from "@/features/account/AccountSettings";
 import { indexAfterKey } from "@/lib/keys";
 import { GeneralSettings } from "./GeneralSettings";
 import { ShortcutList } from "./ShortcutList";
@@ -9,6 +10,7 @@ import { t } from "./strings";
 
 const TABS: { name: SettingsTab; icon: LucideIcon; Body: ComponentType }[] = [
   { name: "general", icon: SlidersHorizontal, Body: GeneralSettings },
+  { name: "account", icon: CircleUser, Body: AccountSettings },
   { name: "shortcuts", icon: Keyboard, Body: ShortcutList },
 ];
 
