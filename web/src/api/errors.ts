@@ -21,7 +21,7 @@ export class ApiError extends Error {
 
   /** The same request would be refused again. */
   get isRefusal(): boolean {
-    return [400, 413, 415, 422].includes(this.status);
+    return [400, 413, 415, 422, 424].includes(this.status);
   }
 
   get isConversationMissing(): boolean {

@@ -12,6 +12,8 @@ export interface RequestOptions {
   headers?: Record<string, string>;
   /** Replaces the default time limit. */
   signal?: AbortSignal;
+  /** False leaves the owner stamp out. */
+  isStamped?: boolean;
 }
 
 // The gateway reports a hung back end within 5 s, and a deletion waits for several in turn.
@@ -31,7 +33,7 @@ export class Http {
   async request(method: Method, path: string, options: RequestOptions = {}): Promise<Response> {
     const { query = {}, body, signal = AbortSignal.timeout(TIME_LIMIT_MS) } = options;
     const isRaw = body === undefined || body instanceof Blob || body instanceof FormData;
-    const ownerId = this.ownerId();
+    const ownerId = options.isStamped !== false && this.ownerId();
     const response = await this.fetch(path + queryString(query), {
       method,
       signal,

@@ -1,1 +1,57 @@
-export {};
+/** The Web Worker: it gives the client the browser's storage, network and clock. */
+import { expose } from "comlink";
+import { diff } from "@/state/mirror";
+import type { ChatState } from "@/state/types";
+import { type Client, createClient } from "./client";
+import { listenForHints } from "./hints";
+
+const FRAME_MS = 16;
+
+const tabs = new BroadcastChannel("threadkeep");
+
+const client = createClient(
+  {
+    storage: globalThis,
+    fetch: (path, init) => fetch(path, init),
+    clock: {
+      now: Date.now,
+      after(delayMs, call) {
+        const timer = setTimeout(call, delayMs);
+        return () => clearTimeout(timer);
+      },
+    },
+    newId: randomUuid,
+    tellOtherTabs: (change) => tabs.postMessage(change),
+    onError: (error) => console.error(error),
+  },
+  // The page names its worker after the conversation in its address.
+  self.name || null,
+);
+
+tabs.onmessage = ({ data }) => client.onStoreChange(data);
+listenForHints(client);
+void client.painted.then(() => mirrorToPage(client));
+expose(client.actions);
+
+/** Sends each change of state at once, but no more than one a frame. */
+function mirrorToPage({ state }: Client): void {
+  let sent: ChatState | undefined;
+  let isResting = false;
+  const send = () => {
+    const statePatch = diff(sent, state.getState());
+    sent = state.getState();
+    isResting = statePatch !== undefined;
+    if (!isResting) return;
+    postMessage({ statePatch });
+    setTimeout(send, FRAME_MS);
+  };
+  state.subscribe(() => isResting || send());
+  send();
+}
+
+/** `crypto.randomUUID` needs a secure context, which plain HTTP on a home network is not. */
+function randomUuid(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})/, "$1-$2-4$3-a$4-");
+}

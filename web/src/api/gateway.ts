@@ -1,0 +1,132 @@
+/** The routes that the local store depends on. */
+import type { SearchHit } from "@/state/types";
+import { type Http, unreachable } from "./http";
+import type {
+  ConversationChanges,
+  ConversationList,
+  DecisionRequest,
+  NewConversation,
+  NewestMessages,
+  SendRequest,
+  StorageRequest,
+  SyncRequest,
+  SyncResponse,
+  ThreadMemory,
+} from "./wire";
+
+const CHAT = "/api/chat";
+const CONVERSATIONS = `${CHAT}/conversations`;
+
+// The page is neither confirmed nor read-only while these are out, so they get little time.
+const RESTORE_LIMIT_MS = 8000;
+const PAGE_LIMIT_MS = 60_000;
+const FILE_LIMIT_MS = 1_800_000;
+
+export type ListQuery = {
+  pageSize: number;
+  pageToken?: string | null;
+  since?: number | null;
+  cursorTag?: string | null;
+};
+
+export class Gateway {
+  constructor(private readonly http: Http) {}
+
+  async list(query: ListQuery): Promise<ConversationList> {
+    const signal = AbortSignal.timeout(RESTORE_LIMIT_MS);
+    // This is the call that says who the owner is, so it claims none.
+    const options = { query, signal, isStamped: false };
+    const list = await this.http.json<ConversationList>("GET", CONVERSATIONS, options);
+    if (!isWholeList(list)) throw unreachable();
+    return list;
+  }
+
+  get(conversationId: string): Promise<ConversationList["conversations"][number]> {
+    return this.http.json("GET", `${CONVERSATIONS}/${conversationId}`);
+  }
+
+  create(body: NewConversation): Promise<unknown> {
+    return this.http.json("POST", CONVERSATIONS, { body });
+  }
+
+  update(conversationId: string, body: ConversationChanges): Promise<unknown> {
+    return this.http.json("PATCH", `${CONVERSATIONS}/${conversationId}`, { body });
+  }
+
+  select(conversationId: string): Promise<unknown> {
+    return this.http.json("POST", `${CONVERSATIONS}/${conversationId}/select`);
+  }
+
+  delete(conversationId: string): Promise<ConversationList> {
+    return this.http.json("DELETE", CONVERSATIONS, { body: { conversationId } });
+  }
+
+  thread(conversationId: string, confirmOnly: boolean): Promise<ThreadMemory> {
+    const signal = AbortSignal.timeout(RESTORE_LIMIT_MS);
+    const query = { conversationId, confirmOnly: confirmOnly || undefined };
+    return this.http.json("GET", `${CHAT}/thread`, { query, signal });
+  }
+
+  newestMessages(conversationId: string): Promise<NewestMessages> {
+    const signal = AbortSignal.timeout(PAGE_LIMIT_MS);
+    return this.http.json("GET", `${CHAT}/${conversationId}/messages`, { signal });
+  }
+
+  sync(body: SyncRequest): Promise<SyncResponse> {
+    const signal = AbortSignal.timeout(PAGE_LIMIT_MS);
+    return this.http.json("POST", `${CHAT}/sync`, { body, signal });
+  }
+
+  convert(conversationId: string, body: StorageRequest): Promise<unknown> {
+    return this.http.json("POST", `${CHAT}/${conversationId}/storage`, { body });
+  }
+
+  send(body: SendRequest, signal: AbortSignal): Promise<Response> {
+    return this.http.request("POST", CHAT, { body, signal });
+  }
+
+  stream(
+    conversationId: string,
+    query: { replyId: string; follow: boolean },
+    lastEventId: string | undefined,
+    signal: AbortSignal,
+  ): Promise<Response> {
+    const headers = lastEventId ? { "Last-Event-ID": lastEventId } : undefined;
+    return this.http.request("GET", `${CHAT}/${conversationId}/stream`, { query, headers, signal });
+  }
+
+  stop(conversationId: string, replyId: string): Promise<unknown> {
+    return this.http.json("POST", `${CHAT}/${conversationId}/stop`, { body: { replyId } });
+  }
+
+  decide(conversationId: string, body: DecisionRequest): Promise<unknown> {
+    return this.http.json("POST", `${CHAT}/${conversationId}/decision`, { body });
+  }
+
+  search(q: string): Promise<{ results: SearchHit[] }> {
+    return this.http.json("GET", `${CHAT}/search`, { query: { q } });
+  }
+
+  export<Archive>(conversationId: string | null): Promise<Archive> {
+    const signal = AbortSignal.timeout(FILE_LIMIT_MS);
+    return this.http.json("GET", `${CHAT}/export`, { query: { conversationId }, signal });
+  }
+
+  async download(conversationId: string, attachmentId: string): Promise<Blob> {
+    const path = `${CHAT}/${conversationId}/attachments/${attachmentId}`;
+    const signal = AbortSignal.timeout(FILE_LIMIT_MS);
+    const response = await this.http.request("GET", path, { signal });
+    return response.blob().catch(() => Promise.reject(unreachable()));
+  }
+
+  upload(conversationId: string, attachmentId: string, body: Blob): Promise<unknown> {
+    const path = `${CHAT}/${conversationId}/attachments/${attachmentId}`;
+    return this.http.json("PUT", path, { body, signal: AbortSignal.timeout(FILE_LIMIT_MS) });
+  }
+}
+
+/** A list decides what is deleted here, so a captive portal's or a cache's JSON must not pass. */
+function isWholeList(list: ConversationList | null): boolean {
+  const lists = [list?.conversations, list?.changed, list?.deletedIds, list?.mergedOwnerIds];
+  return typeof list?.ownerId === "string" && lists.every(Array.isArray);
+}

@@ -1,0 +1,89 @@
+/** A database that takes every write: it makes room when full, and moves to memory when it fails. */
+import { Database, type IndexedDbApi, isQuotaFull, isStorageFailure, type Work } from "./database";
+import { evictOldest, trimSnapshots } from "./eviction";
+import { STORE_NAMES } from "./records";
+
+export const SNAPSHOT_SIZE = 120;
+
+export class LocalStore {
+  /** How many messages a snapshot holds. It shrinks when nothing else can be freed. */
+  snapshotSize = SNAPSHOT_SIZE;
+  private readonly disk: Database;
+  private memory?: Promise<Database>;
+
+  constructor(api: IndexedDbApi) {
+    this.disk = new Database(api);
+  }
+
+  /** Whether what is written now is gone after a reload. */
+  get isVolatile(): boolean {
+    return this.memory !== undefined;
+  }
+
+  read<Result>(work: Work<Result>): Promise<Result> {
+    return this.transact("readonly", work, []);
+  }
+
+  /** The conversations in `inUse` are not evicted to make room. */
+  write<Result>(work: Work<Result>, inUse: (string | null)[] = []): Promise<Result> {
+    return this.transact("readwrite", work, inUse);
+  }
+
+  /** Leaves nothing but what `refill` writes, on disk too if this tab has moved to memory. */
+  async erase(refill: Work<void>): Promise<void> {
+    const work: Work<void> = (tx) => {
+      for (const name of STORE_NAMES) tx.delete(name, []);
+      return refill(tx);
+    };
+    await this.write(work);
+    if (this.memory) await this.disk.transact("readwrite", work).catch(ignoreStorageFailure);
+  }
+
+  private async transact<Result>(
+    mode: IDBTransactionMode,
+    work: Work<Result>,
+    inUse: (string | null)[],
+  ): Promise<Result> {
+    while (!this.memory) {
+      try {
+        return await this.disk.transact(mode, work);
+      } catch (error) {
+        if (!isStorageFailure(error)) throw error;
+        const madeRoom = isQuotaFull(error) && (await this.makeRoom(inUse));
+        if (!madeRoom) this.memory ??= copyToMemory(this.disk);
+      }
+    }
+    return (await this.memory).transact(mode, work);
+  }
+
+  private async makeRoom(inUse: (string | null)[]): Promise<boolean | undefined> {
+    const free: Work<boolean> = async (tx) => {
+      if (await evictOldest(tx, inUse)) return true;
+      if (this.snapshotSize === 1) return false;
+      this.snapshotSize = Math.ceil(this.snapshotSize / 4);
+      await trimSnapshots(tx, this.snapshotSize);
+      return true;
+    };
+    return this.disk.transact("readwrite", free).catch(ignoreStorageFailure);
+  }
+}
+
+/** A database in memory, holding whatever can still be read from disk. */
+async function copyToMemory(disk: Database): Promise<Database> {
+  const { IDBFactory, IDBKeyRange } = await import("fake-indexeddb");
+  const memory = new Database({ indexedDB: new IDBFactory(), IDBKeyRange });
+  const contents = await disk
+    .transact("readonly", (tx) =>
+      Promise.all(STORE_NAMES.map(async (name) => [name, await tx.list(name, [])] as const)),
+    )
+    .catch(ignoreStorageFailure);
+  await memory.transact("readwrite", async (tx) => {
+    for (const [name, records] of contents ?? [])
+      for (const record of records) tx.put(name, record);
+  });
+  return memory;
+}
+
+function ignoreStorageFailure(error: unknown): undefined {
+  if (!isStorageFailure(error)) throw error;
+}

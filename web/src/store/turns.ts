@@ -1,0 +1,107 @@
+/** A question's way through the store: queued, accepted or refused, then answered. */
+import { type Message, textOf } from "@/api/message";
+import { liveAncestor } from "./branch";
+import { switchBranch } from "./edits";
+import type { MessageRecord, PendingReply, Send } from "./records";
+import { ACKNOWLEDGED, type Tree } from "./tree";
+
+type Ask = Pick<Send, "replyId" | "model">;
+
+/** The text is stored at once, whatever becomes of the send. */
+export async function queueQuestion(tree: Tree, question: Message, ask: Ask): Promise<void> {
+  const parentId = await acceptedAncestor(tree, question.parentId);
+  const patchVersion = tree.enqueue({ kind: "send", messageId: question.id, ...ask });
+  tree.add({ ...question, parentId }, { serverSynced: false, patchVersion, isUnsent: true });
+  tree.update({ activeLeafId: question.id });
+  await tree.describe({ lastActiveAt: question.createdAt });
+}
+
+export async function queueRegeneration(tree: Tree, question: MessageRecord, ask: Ask) {
+  const isQueued = (await sends(tree)).some(({ messageId }) => messageId === question.id);
+  if (isQueued) return;
+  tree.enqueue({ kind: "send", messageId: question.id, ...ask });
+  if (question.isUnsent) tree.change(question, { refusal: undefined });
+}
+
+/** The server has taken the send on: it leaves the outbox, and its reply is noted as pending. */
+export async function acceptSend(tree: Tree, replyId: string): Promise<void> {
+  const send = (await sends(tree)).find((entry) => entry.replyId === replyId);
+  const question = send && (await tree.record(send.messageId));
+  if (!send || !question) return;
+  tree.dequeue(send);
+  tree.update({ registration: "registered" });
+  notePending(tree, { replyId, questionId: question.id });
+  if (!question.isUnsent) return;
+  const isEditedSince = question.patchVersion > send.version;
+  tree.change(question, isEditedSince ? { isUnsent: false } : ACKNOWLEDGED);
+  awaitConfirmation(tree, question.id);
+}
+
+export function notePending(tree: Tree, reply: PendingReply): void {
+  tree.update({ pendingReplies: [...withoutReply(tree, reply.replyId), reply] });
+}
+
+/** The send leaves the outbox. A new question stays visible with the reason. */
+export async function refuseSend(tree: Tree, replyId: string, reason: string): Promise<void> {
+  const send = (await sends(tree)).find((entry) => entry.replyId === replyId);
+  if (!send) return;
+  tree.dequeue(send);
+  const question = await tree.record(send.messageId);
+  if (!question?.isUnsent) return;
+  tree.change(question, { refusal: reason });
+  // Questions queued behind it go on without it, which leaves it on a side branch, out of view.
+  const followers = await tree.children(question.id);
+  for (const follower of followers) tree.move(follower, question.message.parentId);
+  if (followers.length > 0) tree.notify("unsent-text", question.id, textOf(question.message));
+}
+
+/** A reply has ended. `stable` is what it leaves to store: nothing, if it failed or was stopped. */
+export async function settleReply(
+  tree: Tree,
+  { replyId, questionId }: PendingReply,
+  stable: Message | null,
+  newId: () => string,
+): Promise<void> {
+  await acceptSend(tree, replyId);
+  const others = withoutReply(tree, replyId);
+  // Another tab has settled it, or its question is deleted.
+  if (others.length === tree.row.pendingReplies.length) return;
+  tree.update({ pendingReplies: others });
+
+  const wasPulled = (await tree.record(replyId)) !== undefined;
+  if (!wasPulled) {
+    if (!stable || (await tree.isDeleted(replyId))) {
+      // Only a finished reply moves the server's leaf, and this question is still to be retried.
+      if (tree.row.activeLeafId === questionId) await switchBranch(tree, questionId, newId());
+      return;
+    }
+    tree.add(stable);
+    awaitConfirmation(tree, replyId);
+  }
+  tree.update({ activeLeafId: replyId });
+  // A send that waited behind this reply now has its parent.
+  const waitingIds = (await sends(tree)).map(({ messageId }) => messageId);
+  for (const child of await tree.children(questionId)) {
+    if (child.isUnsent && waitingIds.includes(child.id)) tree.move(child, replyId);
+  }
+}
+
+async function sends(tree: Tree) {
+  return (await tree.outbox()).filter((entry) => entry.kind === "send");
+}
+
+function withoutReply(tree: Tree, replyId: string): PendingReply[] {
+  return tree.row.pendingReplies.filter((reply) => reply.replyId !== replyId);
+}
+
+function awaitConfirmation(tree: Tree, id: string): void {
+  if (tree.row.storage === "synced")
+    tree.update({ unconfirmedIds: [...tree.row.unconfirmedIds, id] });
+}
+
+/** Neither a deleted message nor a refused question can be a parent. */
+async function acceptedAncestor(tree: Tree, startId: string | null): Promise<string | null> {
+  const id = await liveAncestor(tree.tx, tree.id, startId);
+  const record = id === null ? undefined : await tree.record(id);
+  return record?.isUnsent && record.refusal ? acceptedAncestor(tree, record.message.parentId) : id;
+}

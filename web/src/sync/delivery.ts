@@ -1,0 +1,77 @@
+/** When each conversation's outbox is delivered, and when it is pulled. */
+import type { Hint } from "@/api/wire";
+import { readRow } from "@/store/conversation-index";
+import { SIDEBAR_SIZE } from "@/store/first-paint";
+import type { Engine } from "./engine";
+import { Lane } from "./lane";
+import { joinRunningReply } from "./restore";
+import { oneAtATime } from "./tasks";
+
+export class Delivery {
+  private readonly lanes = new Map<string, Lane>();
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Delivers the outbox now, without pulling. */
+  deliver(id: string): void {
+    this.engine.tasks.spawn(this.lane(id).run());
+  }
+
+  /** Pushes and pulls now. It throws if that fails, and tries again later by itself. */
+  sync(id: string): Promise<void> {
+    return this.lane(id).sync();
+  }
+
+  syncSoon(id: string): void {
+    this.lane(id).syncSoon();
+  }
+
+  /** Why the conversation's outbox is held up, if it is. */
+  delayOf(id: string): { reason?: string } | undefined {
+    const { state } = this.engine.connection;
+    const failure = this.lanes.get(id)?.failure;
+    if (failure) return failure.isUnreachable ? {} : { reason: failure.message };
+    return state === "online" || state === "connecting" ? undefined : {};
+  }
+
+  /** Takes up all that an earlier visit or an outage left undone. */
+  async flush(): Promise<void> {
+    const { replica, sidebar, tasks } = this.engine;
+    const keys = await replica.read((tx) => tx.keys("outbox", []));
+    const awaitingReply = sidebar.rows.filter(({ pendingReplies }) => pendingReplies.length > 0);
+    const ids = [...keys.map(([id]) => id as string), ...awaitingReply.map(({ id }) => id)];
+    for (const id of new Set(ids)) this.deliver(id);
+    tasks.spawn(this.keepRecentReady());
+  }
+
+  async onHint({ conversationId: id, cursor }: Hint): Promise<void> {
+    const { connection, replica, view } = this.engine;
+    if (!connection.isConfirmed) return;
+    if (id === null) {
+      if (await connection.list()) await this.flush();
+      return;
+    }
+    const row = await replica.read((tx) => readRow(tx, id));
+    const isHeld = id === view.current.id || Boolean(row?.activeLeafId);
+    if (!isHeld || row?.syncedCursor === cursor) return;
+    await this.sync(id);
+    await view.current.refresh();
+    await joinRunningReply(this.engine, id);
+  }
+
+  /** One at a time, so that these never crowd out what the user is waiting for. */
+  private readonly keepRecentReady = oneAtATime(async () => {
+    for (const row of this.engine.sidebar.rows.slice(0, SIDEBAR_SIZE)) {
+      const isBehind = row.storage === "synced" && row.pulledActiveAt !== row.lastActiveAt;
+      // A thread with no local copy is for step 3 to supply.
+      const { id, status } = this.engine.view.current;
+      if (isBehind && (row.id !== id || status === "ready")) await this.sync(row.id);
+    }
+  });
+
+  private lane(id: string): Lane {
+    const lane = this.lanes.get(id) ?? new Lane(this.engine, id);
+    this.lanes.set(id, lane);
+    return lane;
+  }
+}

@@ -1,0 +1,72 @@
+/** One request of delta sync: it pushes the head of the outbox and pulls one page. */
+import type { Change } from "@/api/wire";
+import { readRecord } from "@/store/branch";
+import type { Transaction } from "@/store/database";
+import { applyNewest, applySync } from "@/store/patches";
+import { batches } from "@/store/push-back";
+import type { ConversationRow, OutboxEntry, PushBack } from "@/store/records";
+import { uploadAttachments } from "./attachments";
+import type { Engine } from "./engine";
+
+// Storing a page holds the database, and the user's own writes wait behind it.
+const PAGE_SIZE = 250;
+
+/** `outbox` is the head of the outbox. Returns whether everything has now been pulled. */
+export async function exchange(engine: Engine, row: ConversationRow, outbox: OutboxEntry[]) {
+  const entries = nextBatch(outbox);
+  const changes = await engine.replica.read(async (tx) => {
+    const each = entries.map((entry) => changesOf(tx, entry));
+    return (await Promise.all(each)).flat();
+  });
+  const restored = changes.flatMap(({ ifMissing, payload }) => (ifMissing && payload) || []);
+  await uploadAttachments(engine, row.id, restored);
+  const response = await engine.gateway.sync({
+    conversationId: row.id,
+    lastKnownCursor: row.syncedCursor,
+    cursorTag: row.cursorTag,
+    pageSize: PAGE_SIZE,
+    pendingLocalChanges: changes,
+  });
+  const isComplete = await engine.replica.change(row.id, (tree) =>
+    applySync(tree, { row, entries }, response),
+  );
+  return isComplete ?? true;
+}
+
+/** Lets a new device paint the end of a chat before the pull, which starts at its beginning. */
+export async function pullNewest(engine: Engine, id: string): Promise<void> {
+  const { messages } = await engine.gateway.newestMessages(id);
+  await engine.replica.change(id, (tree) => applyNewest(tree, messages));
+}
+
+/** One push-back, which is a batch in itself, or the changes that precede the next send. */
+function nextBatch(outbox: OutboxEntry[]): OutboxEntry[] {
+  if (outbox[0]?.kind === "push-back") return outbox.slice(0, 1);
+  const end = outbox.findIndex(({ kind }) => kind !== "change");
+  return batches(end < 0 ? outbox : outbox.slice(0, end))[0] ?? [];
+}
+
+async function changesOf(tx: Transaction, entry: OutboxEntry): Promise<Change[]> {
+  if (entry.kind === "push-back") return pushBackChanges(tx, entry.conversationId, entry);
+  if (entry.kind === "send") return [];
+  const { id, type, messageId, payload, baseCursor } = entry;
+  return [{ id, type, messageId, payload, baseCursor }];
+}
+
+/** These can be repeated without harm, so each takes its message's id for its own. */
+async function pushBackChanges(
+  tx: Transaction,
+  conversationId: string,
+  { type, messageIds }: PushBack,
+): Promise<Change[]> {
+  const changeFor = async (id: string): Promise<Change[]> => {
+    const change = { id, type, messageId: id, ifMissing: true };
+    if (type === "delete") return [change];
+    const record = await readRecord(tx, conversationId, id);
+    if (!record) return [];
+    // A copy that began in mid-conversation is rooted at its first message.
+    const parent = await readRecord(tx, conversationId, record.parentKey);
+    return [{ ...change, payload: { ...record.message, parentId: parent?.id ?? null } }];
+  };
+  return (await Promise.all(messageIds.map(changeFor))).flat();
+}

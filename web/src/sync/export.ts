@@ -1,0 +1,106 @@
+/** Exports: the server's archive, with whatever only this browser holds laid over it. */
+import { ApiError } from "@/api/errors";
+import type { Message } from "@/api/message";
+import type { ExportedFile, ExportFormat } from "@/state/types";
+import { readRecords } from "@/store/branch";
+import { readVisibleRows, summaryOf } from "@/store/conversation-index";
+import { isOnlyCopy } from "@/store/eviction";
+import { parentsFirst } from "@/store/push-back";
+import type { ConversationRow, Summary } from "@/store/records";
+import { toBase64 } from "./attachments";
+import type { Engine } from "./engine";
+import { toMarkdown } from "./markdown";
+import { t } from "./strings";
+
+export interface ArchivedChat extends Summary {
+  activeLeafId: string | null;
+  /** Set when the start of the chat is missing. */
+  partial?: boolean;
+  /** Parents first. */
+  messages: Message[];
+}
+
+/** What `GET /api/chat/export` writes, and import reads. */
+interface Archive {
+  format: "threadkeep";
+  version: 1;
+  conversations: ArchivedChat[];
+  files: { conversationId: string; id: string; data: string }[];
+}
+
+export async function exportChats(
+  engine: Engine,
+  id: string | null,
+  format: ExportFormat,
+): Promise<ExportedFile> {
+  const served = await fetchArchive(engine, id);
+  const archive: Archive = served ?? {
+    format: "threadkeep",
+    version: 1,
+    conversations: [],
+    files: [],
+  };
+  const chats = new Map(archive.conversations.map((chat) => [chat.id, chat]));
+  const files = new Map(archive.files.map((file) => [`${file.conversationId}/${file.id}`, file]));
+
+  const rows = await engine.replica.read(readVisibleRows);
+  for (const row of rows.filter((row) => row.activeLeafId && (id ?? row.id) === row.id)) {
+    const local = await readLocal(engine, row, chats.get(row.id));
+    if (!local) continue;
+    chats.set(row.id, local.chat);
+    for (const { conversationId, id, content } of format === "json" ? local.files : []) {
+      files.set(`${conversationId}/${id}`, { conversationId, id, data: await toBase64(content) });
+    }
+  }
+
+  const conversations = [...chats.values()];
+  const only = id ? chats.get(id) : undefined;
+  if (id && !only) throw new Error(t("notRestored"));
+  const stem = only ? fileNameFrom(only.title) : `threadkeep-${engine.timestamp().slice(0, 10)}`;
+  const isComplete = served !== undefined || (only?.storage === "device" && !only.partial);
+  if (format === "markdown") {
+    const content = new Blob(conversations.map(toMarkdown), { type: "text/markdown" });
+    return { name: `${stem}.md`, content, isComplete };
+  }
+  const json = JSON.stringify({ ...archive, conversations, files: [...files.values()] });
+  return {
+    name: `${stem}.json`,
+    content: new Blob([json], { type: "application/json" }),
+    isComplete,
+  };
+}
+
+async function fetchArchive(engine: Engine, id: string | null): Promise<Archive | undefined> {
+  if (!engine.connection.isUsable) return undefined;
+  try {
+    return await engine.gateway.export<Archive>(id);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    engine.connection.report(error);
+    return undefined;
+  }
+}
+
+/** Undefined when this browser has nothing to add to the server's copy. */
+function readLocal(engine: Engine, row: ConversationRow, served: ArchivedChat | undefined) {
+  return engine.replica.read(async (tx, header) => {
+    if (served && !(await isOnlyCopy(tx, row, header.ownerId))) return undefined;
+    const local = (await readRecords(tx, row.id)).map(({ message }) => message);
+    const tombstones = await tx.list("deleted-messages", [row.id]);
+    const deletedIds = new Set(tombstones.map(({ id }) => id));
+    const merged = [...(served?.messages ?? []).filter(({ id }) => !deletedIds.has(id)), ...local];
+    const byId = new Map(merged.map((message) => [message.id, message]));
+    const isCut = ({ parentId }: Message) => parentId !== null && !byId.has(parentId);
+
+    const messages = parentsFirst([...byId.values()]).map(({ origin: _, ...message }) =>
+      isCut(message) ? { ...message, parentId: null } : message,
+    );
+    const chat: ArchivedChat = { ...summaryOf(row), activeLeafId: row.activeLeafId, messages };
+    if (local.some(isCut)) chat.partial = true;
+    return { chat, files: await tx.list("attachments", [row.id]) };
+  });
+}
+
+function fileNameFrom(title: string): string {
+  return title.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "chat";
+}

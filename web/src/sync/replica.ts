@@ -1,0 +1,124 @@
+/** This tab's access to the local store: checked against the owner stamp, and announced. */
+import { isConversationDeleted, putRow, readRow } from "@/store/conversation-index";
+import type { Transaction } from "@/store/database";
+import { NEW_HEADER, readHeader } from "@/store/header";
+import { type ConversationRow, type Header, UNKNOWN_OWNER } from "@/store/records";
+import { Tree } from "@/store/tree";
+import type { Engine } from "./engine";
+import { t } from "./strings";
+
+export interface StoreChange {
+  /** Absent when any conversation may have changed. */
+  conversationId?: string;
+  /** As in `Tree`. */
+  touched?: string[];
+}
+
+type Work<Result> = (tx: Transaction, header: Header) => Promise<Result>;
+
+class OwnerChanged extends Error {}
+
+export class Replica {
+  /** The header as this tab last saw it. Its owner is the one that this tab acts for. */
+  private header = NEW_HEADER;
+
+  constructor(private readonly engine: Engine) {}
+
+  get ownerId(): string {
+    return this.header.ownerId;
+  }
+
+  isOwnerChange(error: unknown): boolean {
+    return error instanceof OwnerChanged;
+  }
+
+  /** Acts for whichever owner the store is stamped with from now on. */
+  forgetOwner(): void {
+    this.header = NEW_HEADER;
+  }
+
+  async read<Result>(work: Work<Result>): Promise<Result> {
+    const outcome = await this.engine.store.read(async (tx) => {
+      const header = await readHeader(tx);
+      const wasEmptied = !header && this.ownerId !== UNKNOWN_OWNER;
+      return wasEmptied ? undefined : { result: await work(tx, this.check(header ?? NEW_HEADER)) };
+    });
+    return outcome ? outcome.result : this.writeQuietly(work);
+  }
+
+  /** For what no screen shows as it changes. */
+  writeQuietly<Result>(work: Work<Result>, conversationId: string | null = null): Promise<Result> {
+    return this.engine.store.write(
+      async (tx) => {
+        this.engine.tasks.closed.throwIfAborted();
+        return work(tx, this.check((await readHeader(tx)) ?? (await this.refill(tx))));
+      },
+      [conversationId, this.engine.view.current.id],
+    );
+  }
+
+  async write<Result>(work: Work<Result>): Promise<Result> {
+    const result = await this.writeQuietly(work);
+    this.announce({});
+    return result;
+  }
+
+  /**
+   * Changes one conversation, whose row `create` makes if there is none. Nothing is written to a
+   * conversation that is deleted, or is another owner's.
+   */
+  async change<Result>(
+    conversationId: string,
+    work: (tree: Tree) => Promise<Result>,
+    create?: (ownerId: string) => ConversationRow,
+  ): Promise<Result | undefined> {
+    const outcome = await this.writeQuietly(async (tx, header) => {
+      let row = await readRow(tx, conversationId);
+      if (!row && create && !(await isConversationDeleted(tx, conversationId))) {
+        row = create(header.ownerId);
+        putRow(tx, row);
+      }
+      if (row?.ownerId !== header.ownerId) return undefined;
+      const tree = new Tree(tx, row);
+      const result = await work(tree);
+      await tree.save(this.engine.store.snapshotSize);
+      return { result, touched: [...tree.touched] };
+    }, conversationId);
+    if (outcome) this.announce({ conversationId, touched: outcome.touched });
+    return outcome?.result;
+  }
+
+  announce(change: StoreChange): void {
+    this.engine.onStoreChange(change);
+    this.engine.environment.tellOtherTabs?.(change);
+  }
+
+  private check(header: Header): Header {
+    if (this.ownerId !== UNKNOWN_OWNER && header.ownerId !== this.ownerId) {
+      this.engine.tasks.spawn(this.engine.connection.restart());
+      throw new OwnerChanged(t("ownerChanged"));
+    }
+    this.header = header;
+    return header;
+  }
+
+  /** The store is new, or the browser emptied it under this tab: write back what is on screen. */
+  private async refill(tx: Transaction): Promise<Header> {
+    const header = { ...this.header, listCursor: null, listCursorTag: null };
+    tx.put("conversation-index", header);
+    const { nodes, standing } = this.engine.view.current;
+    const { row: openRow, outbox } = standing;
+    const unpulled = { syncedCursor: 0, cursorTag: null, pulledActiveAt: null };
+    for (const row of this.engine.sidebar.rows) {
+      putRow(tx, { ...row, ...unpulled, activeLeafId: null, unconfirmedIds: [] });
+    }
+    if (openRow) {
+      const tree = new Tree(tx, openRow);
+      for (const { message, refusal } of nodes) tree.add(message, { refusal });
+      for (const entry of outbox) tx.put("outbox", entry);
+      tree.update(unpulled);
+      await tree.save(this.engine.store.snapshotSize);
+    }
+    return header;
+  }
+}

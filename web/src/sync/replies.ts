@@ -1,0 +1,105 @@
+/** The replies that this tab is reading, or has seen end without being stored. */
+import { type Message, type Part, textOf } from "@/api/message";
+import type { Overlay } from "@/state/compose";
+import type { ConversationRow, PendingReply, Send } from "@/store/records";
+import { acceptSend } from "@/store/turns";
+import { withData } from "./attachments";
+import type { Engine } from "./engine";
+import { Line } from "./line";
+import { LiveReply } from "./live-reply";
+
+export class Replies {
+  private readonly live = new Map<string, LiveReply>();
+  private readonly controlParts = new Map<string, Part[]>();
+  /** So that a row which was read before a reply ended does not start it again. */
+  private readonly retiredIds = new Set<string>();
+
+  constructor(private readonly engine: Engine) {}
+
+  find(replyId: string): LiveReply | undefined {
+    return this.live.get(replyId);
+  }
+
+  to(questionId: string | null): LiveReply[] {
+    return [...this.live.values()].filter(({ pending }) => pending.questionId === questionId);
+  }
+
+  overlay(conversationId: string): Overlay {
+    const own = [...this.live.values()].filter((reply) => reply.conversationId === conversationId);
+    return { replies: own.map((reply) => reply.shown), controlParts: this.controlParts };
+  }
+
+  /** Makes a send. It resolves once the server has taken it on, and the reply streams on. */
+  async ask(row: ConversationRow, send: Send, question: Message): Promise<void> {
+    const { connection, gateway, replica, tasks } = this.engine;
+    const { id, parentId, createdAt, context } = question;
+    const attachments =
+      question.attachments && (await withData(this.engine, row.id, question.attachments));
+    const body = {
+      conversationId: row.id,
+      message: { id, parentId, text: textOf(question), createdAt, context, attachments },
+      replyId: send.replyId,
+      model: send.model,
+      storage: row.storage,
+      useHistory: row.useHistory,
+    };
+    const line = new Line(tasks, question.attachments);
+    const response = await gateway.send(body, line.signal).catch((error) => {
+      line.close();
+      throw error;
+    });
+    const pending = { replyId: send.replyId, questionId: id };
+    // Another tab's note of the same send may have had this one pick the stream up already.
+    if (this.isKnown(send.replyId)) line.close();
+    else this.track(row.id, pending).read({ response, line });
+    await replica.change(row.id, (tree) => acceptSend(tree, send.replyId));
+    // The server has given a new chat its title.
+    if (row.registration === "new") tasks.spawn(connection.list());
+  }
+
+  /** Picks up each of the row's pending replies that is not being read. */
+  resume(row: ConversationRow | undefined): void {
+    if (!row || !this.engine.connection.isConfirmed || row.ownerId !== this.engine.replica.ownerId)
+      return;
+    for (const pending of row.pendingReplies) {
+      if (this.retiredIds.has(pending.replyId)) continue;
+      (this.find(pending.replyId) ?? this.track(row.id, pending)).read();
+    }
+  }
+
+  /** A regeneration that the server turned down shows as a failed reply. */
+  showRefusal(conversationId: string, send: Send, reason: string): void {
+    this.track(conversationId, { replyId: send.replyId, questionId: send.messageId }).refuse(
+      reason,
+    );
+  }
+
+  /** Takes a reply off the screen, or leaves it to the stored message, with its control parts. */
+  retire(reply: LiveReply, controlParts: Part[] = []): void {
+    const { replyId } = reply.pending;
+    reply.close();
+    this.live.delete(replyId);
+    this.retiredIds.add(replyId);
+    if (controlParts.length > 0) this.controlParts.set(replyId, controlParts);
+    this.engine.view.publish();
+  }
+
+  reset(): void {
+    for (const reply of this.live.values()) reply.close();
+    this.live.clear();
+    this.controlParts.clear();
+  }
+
+  private isKnown(replyId: string): boolean {
+    return this.live.has(replyId) || this.retiredIds.has(replyId);
+  }
+
+  /** A new attempt replaces those to the same question that failed or were stopped. */
+  private track(conversationId: string, pending: PendingReply): LiveReply {
+    const earlier = this.to(pending.questionId).filter(({ isSettled }) => isSettled);
+    const reply = new LiveReply(this.engine, conversationId, pending);
+    this.live.set(pending.replyId, reply);
+    for (const each of earlier) this.retire(each);
+    return reply;
+  }
+}

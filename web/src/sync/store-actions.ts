@@ -1,0 +1,100 @@
+/** What the user can ask of the local store itself. None of it needs the server. */
+import { ApiError } from "@/api/errors";
+import type { ChatActions, SearchHit, StoredConversation } from "@/state/types";
+import { BranchReader, readChildIds } from "@/store/branch";
+import {
+  readRow,
+  readVisibleRow,
+  readVisibleRows,
+  toConversation,
+} from "@/store/conversation-index";
+import { isOnlyCopy } from "@/store/eviction";
+import { BLANK_DRAFT_ID } from "@/store/first-paint";
+import { NEW_HEADER, updateHeader } from "@/store/header";
+import type { ConversationRow } from "@/store/records";
+import { readAttachment } from "./attachments";
+import type { Engine } from "./engine";
+
+const PREVIEW_SIZE = 20;
+
+export function storeActions(engine: Engine) {
+  const { connection, gateway, replica, search, store, view } = engine;
+
+  async function searchServer(query: string): Promise<SearchHit[]> {
+    if (connection.state !== "online" || !query.trim()) return [];
+    try {
+      return (await gateway.search(query)).results;
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      connection.report(error);
+      return [];
+    }
+  }
+
+  return {
+    saveDraft(id, text) {
+      if (text) view.current.isInUse = true;
+      const conversationId = id ?? BLANK_DRAFT_ID;
+      return replica.writeQuietly(async (tx) => {
+        if (!text) tx.delete("drafts", [conversationId]);
+        else if (!id || (await readRow(tx, id))) tx.put("drafts", { conversationId, text });
+      });
+    },
+
+    dismissNotice: (noticeId) =>
+      replica.write(async (tx) => {
+        for (const key of await tx.keys("notices", []))
+          if (key[1] === noticeId) tx.delete("notices", key);
+      }),
+
+    async hideForSignIn() {
+      connection.isConfirmed = false;
+      await replica.write((tx) => updateHeader(tx, { isHidden: true }));
+    },
+
+    async clearLocalData() {
+      // With a header but no owner, other tabs see a change of hands, and not an eviction to undo.
+      await store.erase(async (tx) => tx.put("conversation-index", NEW_HEADER));
+      engine.environment.tellOtherTabs?.({});
+      await connection.restart();
+    },
+
+    searchLocal: (query) => search.find(query),
+
+    async search(query) {
+      const [local, remote] = await Promise.all([search.find(query), searchServer(query)]);
+      const keyOf = (hit: SearchHit) => `${hit.conversationId}/${hit.messageId}`;
+      const found = new Set(local.map(keyOf));
+      return [...local, ...remote.filter((hit) => !found.has(keyOf(hit)))];
+    },
+
+    preview: (id, messageId) =>
+      replica.read(async (tx, header) => {
+        const row = await readVisibleRow(tx, header, id);
+        if (!row) return [];
+        const nextId = messageId && (await readChildIds(tx, id, messageId)).at(-1);
+        const endId = nextId ?? messageId ?? row.activeLeafId;
+        const { nodes } = await new BranchReader(tx, id).branchTo(
+          endId,
+          (_, n) => n < PREVIEW_SIZE,
+        );
+        return nodes.map(({ message }) => message);
+      }),
+
+    readAttachment: (id, attachmentId) => readAttachment(engine, id, attachmentId),
+
+    exportChats: async (id, format) => (await import("./export")).exportChats(engine, id, format),
+
+    listStored: () =>
+      replica.read(async (tx, header) => {
+        const describe = async (row: ConversationRow): Promise<StoredConversation> => ({
+          conversation: toConversation(row, header),
+          messageCount: await tx.count("messages", [row.id]),
+          waitingCount: await tx.count("outbox", [row.id]),
+          isOnlyCopy: await isOnlyCopy(tx, row, header.ownerId),
+        });
+        const held = (await readVisibleRows(tx, header)).filter((row) => row.activeLeafId !== null);
+        return Promise.all(held.map(describe));
+      }),
+  } satisfies Partial<ChatActions>;
+}

@@ -1,0 +1,37 @@
+import { defineStrings } from "@/lib/i18n";
+
+export const t = defineStrings({
+  en: {
+    user: "You",
+    assistant: "Assistant",
+    readOnly: "This is a read-only local copy until the server confirms it.",
+    stranded: "Only this browser has this chat. Recover it first.",
+    notRestored: "This chat could not be restored.",
+    notOnDevice: "That message is not stored on this device.",
+    chatGone: "This chat no longer exists.",
+    ownerChanged: "This browser now belongs to another account.",
+    emptyMessage: "The message is empty.",
+    nothingToKeep: "The reply stopped before it had anything to keep.",
+    replyLost: "The server no longer has this reply.",
+    emptyReply: "The model's reply was empty.",
+    stillSending: "Wait until everything in this chat is sent and answered.",
+    cannotHoldOnlyCopy:
+      "This browser's storage is full or blocked, so it cannot hold the only copy.",
+  },
+  zh: {
+    user: "你",
+    assistant: "助手",
+    readOnly: "在服务器确认之前，这是只读的本地副本。",
+    stranded: "此对话只存在于这个浏览器中，请先恢复。",
+    notRestored: "无法恢复此对话。",
+    notOnDevice: "这条消息没有保存在本设备上。",
+    chatGone: "此对话已不存在。",
+    ownerChanged: "此浏览器现在属于另一个账户。",
+    emptyMessage: "消息为空。",
+    nothingToKeep: "回复在产生内容之前就停止了。",
+    replyLost: "服务器上已没有这条回复。",
+    emptyReply: "模型的回复为空。",
+    stillSending: "请等待此对话中的消息全部发送并得到回复。",
+    cannotHoldOnlyCopy: "此浏览器的存储已满或被禁用，无法保存唯一的副本。",
+  },
+});

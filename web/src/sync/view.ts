@@ -1,0 +1,112 @@
+/** Which conversation is on screen, and what the page is told about it. */
+import { composeMessages } from "@/state/compose";
+import type { ShownMessage } from "@/state/types";
+import { readThread } from "@/store/first-paint";
+import { select } from "@/store/header";
+import type { Header } from "@/store/records";
+import type { Engine } from "./engine";
+import { OpenThread } from "./open-thread";
+import { confirmThread } from "./restore";
+
+const NOTHING_STORED = { conversation: null, outbox: [], draft: "" };
+
+export class View {
+  current: OpenThread;
+  private openings = 0;
+
+  constructor(private readonly engine: Engine) {
+    this.current = new OpenThread(engine, null, NOTHING_STORED);
+  }
+
+  /** Paints a conversation from its snapshot. Returns undefined if a later call has taken over. */
+  async show(id: string | null, focusId?: string): Promise<OpenThread | undefined> {
+    const opening = ++this.openings;
+    const local = await this.engine.replica.read((tx, header) => readThread(tx, header, id));
+    if (opening !== this.openings) return undefined;
+    const thread = new OpenThread(this.engine, id, local);
+    this.replace(thread);
+    if (focusId) {
+      thread.focusId = focusId;
+      thread.aimAt(focusId);
+    } else {
+      this.publish();
+    }
+    // It finds what the snapshot lacks, if that is damaged or trimmed, and any change since.
+    await thread.refresh();
+    return thread;
+  }
+
+  /** Shows a conversation, selects it, and has the server confirm it. */
+  async open(id: string | null, focusId?: string): Promise<void> {
+    const { connection, replica, tasks } = this.engine;
+    const thread = await this.show(id, focusId);
+    if (thread !== this.current) return;
+    await replica.writeQuietly((tx) => select(tx, id));
+    if (!connection.isConfirmed) return;
+    tasks.spawn(
+      confirmThread(this.engine, thread).catch((error) => connection.threadFailed(error)),
+    );
+  }
+
+  /** The conversation is gone. Moves to the selected one if that is another, else a blank draft. */
+  async leave(thread: OpenThread): Promise<void> {
+    const selectedId = await this.engine.replica.read(async (_, h) => h.selectedConversationId);
+    if (thread === this.current) await this.open(selectedId === thread.id ? null : selectedId);
+  }
+
+  /** A browser with no selection of its own takes the server's, unless the user has begun. */
+  async afterFirstList(serverSelectedId: string | null, header: Header): Promise<void> {
+    const { current } = this;
+    const id = header.isDraft ? null : (header.selectedConversationId ?? serverSelectedId);
+    const isUntouched = current.id === null && !current.isInUse && current.draft === "";
+    await (isUntouched ? this.show(id) : current.refresh());
+  }
+
+  async onStoreChange(conversationId: string | undefined, touched: string[]): Promise<void> {
+    const { current } = this;
+    if (conversationId !== undefined && conversationId !== current.id) return;
+    current.invalidate(touched);
+    await current.refresh();
+    // Another tab may have sent, or have answered a pause.
+    if (conversationId) this.engine.replies.resume(current.standing.row);
+  }
+
+  reset(): void {
+    this.replace(new OpenThread(this.engine, null, NOTHING_STORED));
+  }
+
+  publish(): void {
+    const { delivery, replies, state, store } = this.engine;
+    const thread = this.current;
+    const { id, standing, status, hasOlder, focusId, draft, context } = thread;
+    const { conversation } = standing;
+    const overlay = id ? { ...replies.overlay(id), context, delay: delivery.delayOf(id) } : {};
+    const messages = composeMessages(thread.nodes, standing, overlay);
+    thread.end = endOf(messages);
+
+    const isOnlyHere = conversation?.storage === "device" || conversation?.stranded !== undefined;
+    state.setState({
+      thread: { id, conversation, status, messages, hasOlder, focusId, draft },
+      onlyCopyAtRisk: store.isVolatile && (isOnlyHere || messages.some(isUndelivered)),
+    });
+  }
+
+  private replace(thread: OpenThread): void {
+    const left = this.current;
+    this.current = thread;
+    // A send that is waiting for it to load must not wait for ever.
+    left.failToLoad();
+  }
+}
+
+function isUndelivered({ state }: ShownMessage): boolean {
+  return state === "waiting" || state === "refused";
+}
+
+function endOf(messages: ShownMessage[]): OpenThread["end"] {
+  const last = messages.at(-1);
+  if (!last) return { lastStoredId: null };
+  const { id, parentId } = last.message;
+  const isUnstored = ["streaming", "paused", "stopped", "failed"].includes(last.state);
+  return isUnstored ? { lastStoredId: parentId, replyId: id } : { lastStoredId: id };
+}
