@@ -26,7 +26,7 @@ def channel(registry):
 
 
 def test_the_old_and_the_new_token_both_work_during_a_rotation(registry, channel):
-    assert write(channel, registry.token) == write(channel, "next") == "CONVERSATION_NOT_FOUND"
+    assert write(channel, registry.token) == write(channel, "next") == "CONFLICT"  # No such owner.
     assert write(channel, "retired") == read(channel, "") == "TOKEN_INVALID"
 
 
