@@ -45,6 +45,7 @@ class McpServerConfig(BaseModel):
     url: HttpUrl | None = None
     headers: dict[str, SecretStr] = {}
     disabled: bool = False
+    include_tools: frozenset[str] | None = None
     auto_approve: bool | frozenset[str] = False
     timeout_seconds: PositiveFloat = 60
 
@@ -53,6 +54,9 @@ class McpServerConfig(BaseModel):
         if (self.command is None) == (self.url is None):
             raise ValueError("give either `command` (stdio) or `url` (streamable HTTP)")
         return self
+
+    def includes(self, tool: str) -> bool:
+        return self.include_tools is None or tool in self.include_tools
 
     def asks_before(self, tool: str) -> bool:
         if isinstance(self.auto_approve, bool):

@@ -16,14 +16,20 @@ _MAX_NAME_LENGTH = 64
 _REFUSED_IN_NAME = re.compile(r"[^A-Za-z0-9_-]")
 
 
-def mcp_tool(server: McpServer, offer: ToolOffer) -> Tool:
+def mcp_tools(server: McpServer) -> list[Tool]:
+    offers = server.offers.tools
+    return [_as_tool(server, offer) for offer in offers if server.config.includes(offer.name)]
+
+
+def _as_tool(server: McpServer, offer: ToolOffer) -> Tool:
     async def run(arguments: dict[str, Any], _: CallContext) -> JsonValue:
         async with server.session() as session:
             return await session.call_tool(offer.name, arguments)
 
-    definition = ToolDefinition(
-        qualified_name(server.name, offer.name), offer.description, offer.parameters
-    )
+    # MCP lets a schema leave out `properties`, and some providers refuse that.
+    parameters = {"properties": {}, **offer.parameters}
+    name = qualified_name(server.name, offer.name)
+    definition = ToolDefinition(name, offer.description, parameters)
     return Tool(definition, run, asks_first=server.config.asks_before(offer.name))
 
 

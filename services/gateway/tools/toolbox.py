@@ -11,7 +11,7 @@ from threadkeep.gateway.memory.tokens import estimate_tokens
 from threadkeep.gateway.models.catalogue import Model
 from threadkeep.gateway.models.chat import ToolDefinition
 from threadkeep.gateway.tools.builtin import built_in_tools
-from threadkeep.gateway.tools.mcp_tools import mcp_tool
+from threadkeep.gateway.tools.mcp_tools import mcp_tools
 from threadkeep.gateway.tools.tool import Tool
 
 log = structlog.get_logger()
@@ -57,7 +57,7 @@ class Toolbox:
     def _fit(self, context_tokens: int) -> ToolSet:
         tools = built_in_tools(self._library)
         for server in self._library.servers.values():
-            tools += [mcp_tool(server, offer) for offer in server.offers.tools]
+            tools += mcp_tools(server)
         room = context_tokens * _SHARE_OF_CONTEXT
         offered, left_out = [], []
         for tool in tools:

@@ -21,8 +21,9 @@ def stack(harness, folder, mailbox):
     skill.mkdir(parents=True)
     (skill / "SKILL.md").write_text("---\ndescription: Short poems.\n---\nSee seasons.md first.")
     (skill / "seasons.md").write_text("Frogs mean spring.")
+    reference_tools = ["echo", "get-sum", "get-structured-content"]
     servers = {
-        "reference": REFERENCE_SERVER | {"autoApprove": True},
+        "reference": REFERENCE_SERVER | {"autoApprove": True, "includeTools": reference_tools},
         "mail": mailbox.server | {"autoApprove": ["wait_for_mail", "read_archive"]},
         "dead": {"command": "false"},
     }

@@ -60,7 +60,8 @@ async def test_a_slow_call_holds_up_no_other(chat, model, mailbox):
 
 async def test_failed_calls_are_explained_to_the_model_and_the_reply_goes_on(chat, model):
     failures = {
-        "not available": Call("dead__anything"),
+        "dead__anything is not available": Call("dead__anything"),
+        "get-tiny-image is not available": Call("reference__get-tiny-image"),
         "not a valid JSON object": Call("mail__send_mail", '{"to": '),
         "expression: Field required": Call("calculator"),
         "division by zero": Call("calculator", {"expression": "1/0"}),
