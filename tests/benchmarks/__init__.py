@@ -1,0 +1,1 @@
+"""Measures Threadkeep, alone or side by side with Open WebUI. See docs/performance.md."""

@@ -1,0 +1,1 @@
+"""The products under test, each behind the same few methods."""
