@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import resource
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import AsyncIterator
@@ -9,6 +10,13 @@ from contextlib import asynccontextmanager, suppress
 from typing import IO
 
 NICENESS = 10
+MEMORY_BYTES = 1 << 30
+
+
+def limit_own_memory() -> None:
+    """A worker's first step: a small file can be made to take any amount. macOS refuses this."""
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
 
 
 @asynccontextmanager

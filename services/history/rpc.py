@@ -81,7 +81,9 @@ class HistoryService:
     async def CreateAttachment(
         self, request: pb.CreateAttachmentRequest, _: Context
     ) -> pb.CreateAttachmentResponse:
-        await attachments.create(self._pool, _scope(request), request.attachment)
+        await attachments.create(
+            self._pool, _scope(request), request.attachment, if_named=request.if_named
+        )
         return pb.CreateAttachmentResponse()
 
     async def GetAttachment(

@@ -17,7 +17,13 @@ def check_size(gateway: Gateway, data: bytes) -> None:
 
 
 async def store_file(
-    gateway: Gateway, owner_id: str, conversation_id: str, attachment_id: str, data: bytes
+    gateway: Gateway,
+    owner_id: str,
+    conversation_id: str,
+    attachment_id: str,
+    data: bytes,
+    *,
+    if_named: bool = False,
 ) -> None:
     check_size(gateway, data)
     await history_of(gateway).CreateAttachment(
@@ -25,6 +31,7 @@ async def store_file(
             owner_id=owner_id,
             conversation_id=conversation_id,
             attachment=pb.Attachment(id=attachment_id, data=data),
+            if_named=if_named,
         )
     )
 

@@ -3,10 +3,13 @@
 import sys
 from io import BytesIO
 
+from threadkeep.gateway.workers import limit_own_memory
+
 
 def main() -> None:
     from pypdf import PdfReader
 
+    limit_own_memory()
     room = int(sys.argv[1])
     for page in PdfReader(BytesIO(sys.stdin.buffer.read())).pages:
         text = f"{page.extract_text()}\n\n"[:room]

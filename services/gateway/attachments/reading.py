@@ -12,6 +12,8 @@ from threadkeep.gateway.workers import worker
 MAX_TEXT_CHARACTERS = 1_000_000
 PDF_SECONDS = 30
 
+_pdf_turns = asyncio.Semaphore(2)
+
 _IMAGE = re.compile(
     rb"(?P<png>\x89PNG\r\n)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF....WEBP)",
     re.DOTALL,
@@ -42,7 +44,7 @@ async def read_text(data: bytes) -> str:
 
 
 async def _read_pdf(data: bytes) -> str:
-    async with worker(pdf.__name__, str(MAX_TEXT_CHARACTERS)) as process:
+    async with _pdf_turns, worker(pdf.__name__, str(MAX_TEXT_CHARACTERS)) as process:
         try:
             output, _ = await asyncio.wait_for(process.communicate(data), PDF_SECONDS)
         except TimeoutError:

@@ -3,6 +3,7 @@
 from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.errors import HistoryUnavailable
 from threadkeep.gateway.messages import Message
+from threadkeep.gateway.sync.content import stored_content
 from threadkeep.protos.history.v1 import history_pb2 as pb
 from threadkeep.protos.history.v1 import history_pb2_grpc
 
@@ -16,8 +17,9 @@ def history_of(gateway: Gateway) -> "history_pb2_grpc.HistoryServiceAsyncStub":
 
 
 def to_stored(message: Message) -> pb.Message:
-    content = message.model_dump_json(exclude={"id", "parent_id", "origin"}, exclude_none=True)
-    return pb.Message(id=message.id, parent_id=message.parent_id or "", content=content.encode())
+    return pb.Message(
+        id=message.id, parent_id=message.parent_id or "", content=stored_content(message)
+    )
 
 
 def json_of(stored: pb.Message) -> bytes:

@@ -1,11 +1,14 @@
 """Threadkeep's export file, and what an import answers."""
 
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import AwareDatetime, Base64Bytes, Field
 
 from threadkeep.gateway.messages import Message, Storage
 from threadkeep.gateway.schema import Id, Schema, Text
+
+FORMAT: Final = "threadkeep"
+VERSION: Final = 1
 
 
 class ExportedConversation(Schema):

@@ -5,12 +5,6 @@ from tests.support.sync import Replica
 
 
 @pytest.fixture
-async def client(stack):
-    async with ChatClient(stack.url) as client:
-        yield client
-
-
-@pytest.fixture
 async def laptop(client):
     return await Replica.create(client)
 

@@ -1,0 +1,75 @@
+"""What the process that reads an export file tells the gateway, through a pipe."""
+
+from asyncio import IncompleteReadError, StreamReader
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from datetime import datetime
+from typing import IO
+
+import msgspec
+
+_LENGTH_BYTES = 4
+
+
+class _Frame(msgspec.Struct, tag=True, array_like=True):
+    pass
+
+
+class Start(_Frame):
+    """A conversation begins. Batches and an End follow."""
+
+    source_id: str
+    title: str
+    created_at: datetime | None
+    last_active_at: datetime | None
+    pinned: bool
+
+
+class Batch(_Frame):
+    #: Id, parent id and content, as History stores them; parents first.
+    messages: list[tuple[str, str, bytes]]
+
+
+class End(_Frame):
+    active_leaf_id: str | None
+
+
+class File(_Frame):
+    """An attachment of a conversation that has ended."""
+
+    source_id: str
+    id: str
+    data: bytes
+
+
+class Skip(_Frame):
+    title: str
+    reason: str
+
+
+class Progress(_Frame):
+    fraction: float
+
+
+class Refusal(_Frame):
+    """Nothing can be read from the file."""
+
+    reason: str
+    over_limit: bool = False
+
+
+Frame = Start | Batch | End | File | Skip | Progress | Refusal
+
+_decoder = msgspec.msgpack.Decoder(Frame)
+
+
+def write_frame(pipe: IO[bytes], frame: Frame) -> None:
+    data = msgspec.msgpack.encode(frame)
+    pipe.writelines((len(data).to_bytes(_LENGTH_BYTES), data))
+
+
+async def read_frames(pipe: StreamReader) -> AsyncIterator[Frame]:
+    with suppress(IncompleteReadError):
+        while True:
+            length = int.from_bytes(await pipe.readexactly(_LENGTH_BYTES))
+            yield _decoder.decode(await pipe.readexactly(length))

@@ -1,0 +1,148 @@
+"""Stores what the reader finds in an upload. Every step may be repeated."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import IO
+from uuid import UUID, uuid4, uuid5
+
+from threadkeep.gateway.attachments.files import store_file
+from threadkeep.gateway.context import Gateway
+from threadkeep.gateway.conversations.metadata import create_conversation
+from threadkeep.gateway.errors import (
+    Conflict,
+    ConversationDeleted,
+    ConversationNotFound,
+    InvalidRequest,
+    TooLarge,
+)
+from threadkeep.gateway.hints.publish import publish_hint
+from threadkeep.gateway.sync.stored import history_of
+from threadkeep.gateway.transfer import frames, reader
+from threadkeep.gateway.transfer.schemas import ImportReport, Skipped
+from threadkeep.gateway.workers import worker
+from threadkeep.protos.history.v1 import history_pb2 as pb
+
+MAX_SKIPS_NAMED = 10_000
+DELETED_HERE = "It was deleted here. Ask to restore deleted chats to import it as a copy."
+
+_reader_turns = asyncio.Semaphore(2)
+
+
+@dataclass
+class Target:
+    """Where a conversation of the file is going."""
+
+    id: str
+    title: str
+    gained: bool
+
+
+class Import:
+    def __init__(self, gateway: Gateway, owner_id: str, *, restore_deleted: bool) -> None:
+        self.report = ImportReport()
+        self._gateway = gateway
+        self._history = history_of(gateway)
+        self._owner_id = owner_id
+        self._restore_deleted = restore_deleted
+        # By the file's own id. A conversation that is skipped is removed.
+        self._targets: dict[str, Target] = {}
+        self._current = ""
+
+    async def run(self, upload: IO[bytes]) -> AsyncIterator[float]:
+        """Yields how much of the file has been read. A slow History slows the reader down."""
+        async with _reader_turns, worker(reader.__name__, stdin=upload) as process:
+            assert process.stdout
+            async for frame in frames.read_frames(process.stdout):
+                if isinstance(frame, frames.Progress):
+                    yield frame.fraction
+                elif isinstance(frame, frames.Refusal):
+                    raise (TooLarge if frame.over_limit else InvalidRequest)(frame.reason)
+                elif isinstance(frame, frames.Skip):
+                    self._skip(frame.title, frame.reason)
+                elif isinstance(frame, frames.Start):
+                    await self._start(frame)
+                else:
+                    await self._continue(frame)
+            if await process.wait():
+                raise InvalidRequest("file: could not be read to its end")
+
+    def _skip(self, title: str, reason: str) -> None:
+        if len(self.report.skipped) < MAX_SKIPS_NAMED:
+            self.report.skipped.append(Skipped(title=title, reason=reason))
+
+    async def _start(self, start: frames.Start) -> None:
+        """Keeps the file's id where it can, and otherwise derives the same other id each time."""
+        self._current = conversation_id = start.source_id
+        while True:
+            try:
+                conversation, created = await create_conversation(
+                    self._gateway,
+                    self._owner_id,
+                    conversation_id,
+                    title=start.title,
+                    storage="synced",
+                    created_at=start.created_at,
+                    last_active_at=start.last_active_at,
+                    pinned=start.pinned,
+                )
+                break
+            except ConversationNotFound as taken:
+                if isinstance(taken, ConversationDeleted) and not self._restore_deleted:
+                    self._skip(start.title, DELETED_HERE)
+                    return
+                conversation_id = str(uuid5(UUID(self._owner_id), conversation_id))
+        if conversation.storage == "synced":
+            self._targets[start.source_id] = Target(conversation_id, start.title, created)
+        else:
+            self._skip(start.title, "It is here already, as a device-only chat.")
+
+    async def _continue(self, frame: frames.Batch | frames.End | frames.File) -> None:
+        source_id = frame.source_id if isinstance(frame, frames.File) else self._current
+        if not (target := self._targets.get(source_id)):
+            return
+        try:
+            if isinstance(frame, frames.Batch):
+                await self._add_messages(target, frame)
+            elif isinstance(frame, frames.End):
+                await self._finish(target, frame.active_leaf_id)
+            else:
+                await store_file(
+                    self._gateway, self._owner_id, target.id, frame.id, frame.data, if_named=True
+                )
+        except TooLarge as error:
+            self._skip(target.title, f"One of its attachments was left out. {error.message}")
+        except (ConversationNotFound, Conflict):
+            del self._targets[source_id]
+            self._skip(target.title, "It was deleted or made device-only during the import.")
+
+    async def _add_messages(self, target: Target, batch: frames.Batch) -> None:
+        changes = [
+            pb.Change(
+                id=key, upsert=pb.Message(id=key, parent_id=parent, content=json), if_missing=True
+            )
+            for key, parent, json in batch.messages
+        ]
+        pushed = await self._push(target, changes)
+        target.gained |= bool(pushed.added_message_ids)
+        if reason := next((c.reason for c in pushed.conflicts if c.reason), None):
+            self._skip(target.title, f"Some of its messages were left out. {reason}")
+
+    async def _finish(self, target: Target, active_leaf_id: str | None) -> None:
+        if not target.gained:
+            self.report.unchanged += 1
+            return
+        if active_leaf_id:
+            await self._push(target, [pb.Change(id=str(uuid4()), switch_branch=active_leaf_id)])
+        self.report.imported += 1
+        publish_hint(self._gateway, self._owner_id, target.id)
+
+    async def _push(self, target: Target, changes: list[pb.Change]) -> pb.PushChangesResponse:
+        return await self._history.PushChanges(
+            pb.PushChangesRequest(
+                owner_id=self._owner_id,
+                conversation_id=target.id,
+                changes=changes,
+                origin=pb.ORIGIN_IMPORT,
+            )
+        )

@@ -1,0 +1,1 @@
+"""Reads an export file, one conversation at a time. Runs as a worker process."""

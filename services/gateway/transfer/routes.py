@@ -1,0 +1,110 @@
+"""Import and export."""
+
+import time
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from typing import IO, Annotated
+
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from pydantic import BaseModel
+from starlette.datastructures import UploadFile
+
+from threadkeep.gateway.auth.dependencies import StreamingCaller
+from threadkeep.gateway.context import CurrentGateway
+from threadkeep.gateway.conversations.access import require_conversation
+from threadkeep.gateway.errors import ApiError, ErrorBody, InvalidRequest
+from threadkeep.gateway.schema import Id
+from threadkeep.gateway.transfer.exporting import Exporter, all_conversations
+from threadkeep.gateway.transfer.importing import Import
+from threadkeep.gateway.transfer.schemas import Export, ImportProgress, ImportReport
+from threadkeep.protos.registry.v1 import registry_pb2
+
+EVENT_STREAM = "text/event-stream"
+PROGRESS_SECONDS = 0.25
+
+_FORM = {
+    "type": "object",
+    "required": ["file"],
+    "properties": {"file": {"type": "string", "format": "binary"}},
+}
+
+router = APIRouter(prefix="/api/chat", tags=["transfer"])
+
+
+async def _uploaded_file(request: Request, _: StreamingCaller) -> AsyncIterator[IO[bytes]]:
+    """Not a parameter of the route, which FastAPI would spool to disk for anyone who asks."""
+    async with request.form(max_files=1) as form:
+        if not isinstance(upload := form.get("file"), UploadFile):
+            raise InvalidRequest("file: send the export as a multipart field of this name")
+        yield upload.file
+
+
+def _event(name: str, data: BaseModel) -> str:
+    return f"event: {name}\ndata: {data.model_dump_json()}\n\n"
+
+
+async def _with_progress(work: Import, upload: IO[bytes]) -> AsyncIterator[str]:
+    reported_at = 0.0
+    try:
+        async for fraction in work.run(upload):
+            if time.monotonic() - reported_at > PROGRESS_SECONDS:
+                reported_at = time.monotonic()
+                progress = ImportProgress(fraction=fraction, imported=work.report.imported)
+                yield _event("progress", progress)
+        yield _event("done", work.report)
+    except ApiError as error:
+        yield _event("error", ErrorBody(code=error.code, message=error.message))
+
+
+@router.post(
+    "/import",
+    response_model=ImportReport,
+    responses={200: {"content": {EVENT_STREAM: {}}}},
+    openapi_extra={"requestBody": {"content": {"multipart/form-data": {"schema": _FORM}}}},
+)
+async def import_file(
+    upload: Annotated[IO[bytes], Depends(_uploaded_file)],
+    caller: StreamingCaller,
+    gateway: CurrentGateway,
+    restore_deleted: Annotated[bool, Query(alias="restoreDeleted")] = False,
+    accept: Annotated[str, Header(include_in_schema=False)] = "",
+) -> Response:
+    """Imports a ZIP or JSON export. Importing it again adds only what is new.
+
+    With `Accept: text/event-stream`, it sends `progress` events and then `done` or `error`.
+    """
+    work = Import(gateway, caller.owner_id, restore_deleted=restore_deleted)
+    if EVENT_STREAM in accept:
+        headers = {"X-Accel-Buffering": "no"}
+        return StreamingResponse(_with_progress(work, upload), 200, headers, EVENT_STREAM)
+    async for _ in work.run(upload):
+        pass
+    return JSONResponse(work.report.model_dump())
+
+
+@router.get("/export", response_model=Export)
+async def export(
+    caller: StreamingCaller,
+    gateway: CurrentGateway,
+    conversation_id: Annotated[Id | None, Query(alias="conversationId")] = None,
+) -> Response:
+    """Everything that the server holds for the caller, or one conversation."""
+    owner_id, instructions = caller.owner_id, ""
+    if conversation_id:
+        conversations = [await require_conversation(gateway, owner_id, conversation_id)]
+    else:
+        conversations = await all_conversations(gateway, owner_id)
+        found = await gateway.registry.GetOwner(registry_pb2.GetOwnerRequest(owner_id=owner_id))
+        instructions = found.owner.custom_instructions
+    chunks = Exporter(gateway, owner_id).chunks(conversations, instructions)
+    first = await anext(chunks)
+
+    async def body() -> AsyncIterator[bytes]:
+        yield first
+        async for chunk in chunks:
+            yield chunk
+
+    name = f"threadkeep-{datetime.now(UTC):%Y-%m-%d}.json"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(body(), 200, headers, "application/json")

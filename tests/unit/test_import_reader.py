@@ -1,0 +1,229 @@
+"""What the reader makes of each product's export, clean or as people really save it."""
+
+import codecs
+import json
+import tempfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import exports
+from tests.support.exports import PNG, as_json, zipped
+from threadkeep.gateway.limits.settings import LimitSettings
+from threadkeep.gateway.transfer import frames
+from threadkeep.gateway.transfer.reader.__main__ import read_upload
+from threadkeep.gateway.transfer.reader.chatgpt import MISSING_IMAGE
+from threadkeep.gateway.transfer.reader.draft import Node, id_for, parents_first
+
+SAMPLES = {make.__name__: make() for make in (exports.chatgpt, exports.claude, exports.open_webui)}
+
+
+def read(data, **limits):
+    with tempfile.TemporaryFile(buffering=0) as file:
+        file.write(data)
+        return list(read_upload(file.fileno(), LimitSettings(**limits)))
+
+
+def of_kind(kind, found):
+    return [frame for frame in found if isinstance(frame, kind)]
+
+
+def messages(found):
+    rows = (row for batch in of_kind(frames.Batch, found) for row in batch.messages)
+    return [{"id": key, "parentId": parent, **json.loads(content)} for key, parent, content in rows]
+
+
+def text(value):
+    return {"type": "text", "text": value}
+
+
+def test_chatgpt_steps_become_one_reply_beside_its_sibling():
+    shards = {"export/conversations-000.json": as_json([exports.chatgpt()])}
+    found = read(zipped(shards | {"export/file-Ab1-map.png": PNG, "export/user.json": b"{}"}))
+
+    question, reply, sibling = messages(found)
+    assert (question["parentId"], question["parts"]) == ("", [text("How far is 京都?")])
+    assert reply["parts"] == [
+        {"type": "reasoning", "text": "Add the legs."},
+        {
+            "type": "tool",
+            "toolCallId": "code",
+            "toolName": "python",
+            "input": "200 + 250",
+            "output": "450",
+            "outcome": "ok",
+        },
+        text("450 km to Kyoto."),
+    ]
+    assert (reply["model"], reply["createdAt"]) == ("o3", "2023-11-14T22:13:22.500000Z")
+    assert reply["parentId"] == sibling["parentId"] == question["id"]
+    assert of_kind(frames.End, found) == [frames.End(reply["id"])]
+    (file,) = of_kind(frames.File, found)
+    assert (file.id, file.data) == (question["attachments"][0]["id"], PNG)
+    assert of_kind(frames.Skip, found) == []
+
+
+def test_chatgpt_says_where_an_image_is_missing():
+    question, *_ = messages(read(as_json([exports.chatgpt()])))
+
+    assert question["parts"][-1] == text(MISSING_IMAGE)
+
+
+def test_claude_keeps_branches_thinking_tools_artifacts_and_attachments():
+    found = read(as_json([exports.claude()]))
+
+    q1, a1, other, q2, a2 = messages(found)
+    parents = [each["parentId"] for each in (q1, a1, other, q2, a2)]
+    assert parents == ["", q1["id"], q1["id"], a1["id"], q2["id"]]
+    thinking, tool, answer = a1["parts"]
+    assert (thinking["text"], answer["text"]) == ("Check the fridge.", "Here it is.")
+    assert (tool["input"], tool["output"], tool["outcome"]) == ({"shelf": 1.5}, "empty", "error")
+    assert a1["artifacts"] == [
+        {"id": "list", "kind": "markdown", "title": "List", "text": "- milk"}
+    ]
+    assert a2["artifacts"] == [a1["artifacts"][0] | {"text": "- oat milk"}]
+    assert of_kind(frames.File, found)[0].data.decode() == "rice, café"
+
+
+def test_an_older_claude_file_is_one_chain():
+    turns = [{"sender": "human", "text": "Hi"}, {"sender": "assistant", "text": "Hello"}]
+
+    found = read(as_json([{"uuid": "old", "name": "", "chat_messages": turns}]))
+
+    question, answer = messages(found)
+    assert (answer["parentId"], answer["parts"]) == (question["id"], [text("Hello")])
+    assert found[0].title == "Hi"
+
+
+@pytest.mark.parametrize("bare", [False, True])
+def test_open_webui_details_become_parts_and_a_cycle_is_cut(bare):
+    item = exports.open_webui()
+
+    found = read(as_json([item["chat"] if bare else item]))
+
+    question, answer = messages(found)
+    assert (question["parentId"], answer["parentId"]) == ("", question["id"])
+    reasoning, tool, said = answer["parts"]
+    assert (reasoning["text"], said["text"]) == ("3 < 5", "It rains.")
+    assert (tool["toolName"], tool["input"], tool["output"]) == (
+        "forecast",
+        {"city": "Oslo"},
+        "rain",
+    )
+    assert found[0].created_at.timestamp() == exports.START
+    assert of_kind(frames.End, found) == [frames.End(id_for("a"))]
+
+
+def _mac_zip(item):
+    fork = b"\x00\x05\x16\x07Mac OS X"
+    return zipped(
+        {"My export/": b"", "My export/a.txt": as_json([item]), "__MACOSX/My export/._a.txt": fork}
+    )
+
+
+SAVED_AS = {
+    "byte-order mark": lambda item: codecs.BOM_UTF8 + as_json([item], ensure_ascii=False),
+    "UTF-16": lambda item: json.dumps([item], ensure_ascii=False).encode("utf-16"),
+    "CRLF and tabs": lambda item: b"\r\n" + as_json([item], indent="\t").replace(b"\n", b"\r\n"),
+    "one object": as_json,
+    "wrapped": lambda item: as_json({"conversations": [item]}),
+    "re-zipped on a Mac": _mac_zip,
+}
+
+
+@pytest.mark.parametrize("product", SAMPLES)
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_file_reads_the_same_however_it_was_saved(product, form):
+    clean = read(as_json([SAMPLES[product]]))
+
+    assert messages(clean)
+    assert read(SAVED_AS[form](SAMPLES[product])) == clean
+
+
+def _without(value, keys):
+    if isinstance(value, dict):
+        return {key: _without(item, keys) for key, item in value.items() if key not in keys}
+    return [_without(item, keys) for item in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("product", SAMPLES)
+def test_optional_keys_may_be_missing(product):
+    optional = {"create_time", "update_time", "created_at", "updated_at", "timestamp"}
+    optional |= {"current_node", "currentId", "model_slug", "output"}
+
+    def said(item):
+        return [(m["id"], m["parentId"], m["parts"]) for m in messages(read(as_json([item])))]
+
+    assert said(_without(SAMPLES[product], optional)) == said(SAMPLES[product])
+
+
+def test_half_an_emoji_spoils_neither_its_message_nor_the_file():
+    said = "low \ude00 high \ud83d whole 😀 literal \\ude00 " * 5000
+    item = {"chat_messages": [{"sender": "human", "text": said}]}
+
+    (message,) = messages(read(as_json([item])))
+
+    assert message["parts"] == [text(said.replace("\ude00", "\ufffd").replace("\ud83d", "\ufffd"))]
+
+
+def test_broken_conversations_are_named_while_the_rest_go_in():
+    huge = {"name": "Huge", "chat_messages": [{"sender": "human", "text": "x" * (9 << 20)}]}
+    broken = [{"title": "Stranger"}, {"title": "Bad", "mapping": 7}, {"chat_messages": []}, huge]
+
+    found = read(as_json([*broken, exports.claude("Good")]))
+
+    skipped = of_kind(frames.Skip, found)
+    assert {skip.title for skip in skipped} == {"Stranger", "Bad", "Untitled", "Huge"}
+    assert "mapping" in skipped[0].reason
+    assert [start.title for start in of_kind(frames.Start, found)] == ["Good"]
+
+
+def test_a_file_that_is_cut_short_gives_what_it_has_and_says_so():
+    found = read(as_json([exports.claude("Whole"), exports.claude("Half")])[:-200])
+
+    assert [start.title for start in of_kind(frames.Start, found)] == ["Whole"]
+    assert "cut short" in found[-1].reason
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (b"", "holds no conversations"),
+        (b"[]", "holds no conversations"),
+        (PNG, "holds no conversations"),
+        (b'{"name": "package.json"}', "holds no conversations"),
+        (zipped({"notes.txt": b"hello"}), "holds no conversations"),
+        (b'[{"mapping": ', "cut short"),
+        (zipped({"a.json": b"[]"})[:-30], "ZIP archive is damaged"),
+        (b'{"format": "threadkeep", "version": 2}', "newer Threadkeep"),
+    ],
+    ids=range(8),
+)
+def test_a_file_that_cannot_be_imported_is_refused_with_the_cause(data, reason):
+    (refusal,) = read(data)
+
+    assert reason in refusal.reason
+
+
+def test_an_archive_that_expands_past_the_limit_is_refused_unread():
+    archive = zipped({"a.json": as_json([exports.claude()]) + b" " * 100_000})
+
+    (refusal,) = read(archive, max_import_expanded_bytes=100_000)
+
+    assert refusal.over_limit
+    assert "THREADKEEP_MAX_IMPORT_EXPANDED_BYTES" in refusal.reason
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.lists(st.none() | st.integers(0, 12), max_size=10))
+def test_any_parent_links_become_a_forest_of_the_same_nodes(parents):
+    nodes = [Node(str(key), str(parent)) for key, parent in enumerate(parents)]
+
+    seen = {None}
+    for node in parents_first(nodes):
+        assert node.parent_key in seen
+        assert node.key not in seen
+        seen.add(node.key)
+
+    assert len(seen) == len(nodes) + 1
