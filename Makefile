@@ -11,7 +11,7 @@ IN_ENGINE := $(BIN)/python -m tests.deployment.engine
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
 
 .PHONY: run test lint types format test-server test-web test-browser test-fixtures test-containers \
-	test-deployment test-install bench bench-peer images lock reference accept-contracts \
+	test-deployment test-install soak bench bench-peer images lock reference accept-contracts \
 	protos api-types web
 .NOTPARALLEL:
 
@@ -45,7 +45,7 @@ test-web: $(API_TYPES)
 	npm --prefix web run --silent test
 
 test-server: build/dev.stamp build/protos.stamp build/page.stamp
-	$(PYTEST) $(PARALLEL) tests/unit tests/integration tests/simulation $(ARGS)
+	$(PYTEST) $(PARALLEL) tests/soak tests/unit tests/integration tests/simulation $(ARGS)
 
 # Apart from the others, since Playwright and pytest-asyncio each want the thread's event loop.
 test-browser: build/dev.stamp build/protos.stamp build/page.stamp
@@ -66,6 +66,9 @@ test-deployment: build/dev.stamp build/protos.stamp build/page.stamp
 
 test-install: build/dev.stamp build/protos.stamp
 	$(PYTEST) --timeout=1800 tests/installation $(ARGS)
+
+soak: build/dev.stamp build/protos.stamp
+	$(BIN)/python -m tests.soak $(ARGS)
 
 bench: build/dev.stamp build/protos.stamp build/page.stamp
 	$(BIN)/python -m tests.benchmarks $(ARGS)
