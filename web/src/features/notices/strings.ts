@@ -15,7 +15,7 @@ export const t = defineStrings({
     export: "Export…",
     "edit-overwritten":
       "Your edit in “{title}” was replaced by one from another device. Yours was:",
-    "unsent-text": "“{title}” was deleted before this was sent:",
+    "unsent-text": "This text for “{title}” was not sent:",
     asNewChat: "Use in a new chat",
     dismiss: "Dismiss",
   },
@@ -30,7 +30,7 @@ export const t = defineStrings({
     atRisk: "此浏览器无法保存数据，而部分消息没有其他副本，关闭此标签页后将会丢失。",
     export: "导出…",
     "edit-overwritten": "你在“{title}”中的修改已被另一台设备的修改覆盖。你的版本是：",
-    "unsent-text": "“{title}”在以下内容发出前已被删除：",
+    "unsent-text": "以下内容未能发送到“{title}”：",
     asNewChat: "用于新对话",
     dismiss: "忽略",
   },

@@ -1,8 +1,17 @@
-import { CircleUser, Keyboard, type LucideIcon, SlidersHorizontal } from "lucide-react";
+import {
+  ArrowDownUp,
+  CircleUser,
+  HardDrive,
+  Keyboard,
+  type LucideIcon,
+  SlidersHorizontal,
+} from "lucide-react";
 import { type ComponentType, type KeyboardEvent, useId } from "react";
 import { closeSettings, openSettings, type SettingsTab } from "@/app/layout";
 import { Dialog } from "@/components/ui/dialog";
 import AccountSettings from "@/features/account/AccountSettings";
+import StorageSettings from "@/features/storage/StorageSettings";
+import TransferSettings from "@/features/transfer/TransferSettings";
 import { indexAfterKey } from "@/lib/keys";
 import { GeneralSettings } from "./GeneralSettings";
 import { ShortcutList } from "./ShortcutList";
@@ -11,6 +20,8 @@ import { t } from "./strings";
 const TABS: { name: SettingsTab; icon: LucideIcon; Body: ComponentType }[] = [
   { name: "general", icon: SlidersHorizontal, Body: GeneralSettings },
   { name: "account", icon: CircleUser, Body: AccountSettings },
+  { name: "transfer", icon: ArrowDownUp, Body: TransferSettings },
+  { name: "storage", icon: HardDrive, Body: StorageSettings },
   { name: "shortcuts", icon: Keyboard, Body: ShortcutList },
 ];
 
