@@ -1,96 +1,24 @@
-/** A message and its parts, as the gateway's `messages.py` defines them. */
+/** A message and its parts, from the gateway's OpenAPI document (`make api-types`). */
+import type { components } from "./schema.gen";
 
-export type Status = "completed" | "streaming" | "pending" | "failed" | "aborted";
-export type Storage = "synced" | "device";
+type Schemas = components["schemas"];
 
-export type Part = { status?: Status } & (
-  | { type: "text"; text: string }
-  | { type: "reasoning"; text: string }
-  | {
-      type: "tool";
-      toolCallId: string;
-      toolName: string;
-      input?: unknown;
-      output?: unknown;
-      outcome?: "ok" | "error" | "denied";
-    }
-  | { type: "resource"; id: string; uri: string; name: string; mediaType?: string; preview: string }
-  | { type: "prompt"; id: string; name: string; arguments: Record<string, string>; text: string }
-  | { type: "skill"; id: string; name: string; description: string; chosenBy: "user" | "model" }
-  | {
-      type: "agent-step";
-      id: string;
-      phase: "plan" | "act" | "check" | "finish";
-      title: string;
-      detail?: string;
-    }
-  | {
-      type: "workflow-progress";
-      id: string;
-      agent: string;
-      steps: { id: string; title: string; state: "waiting" | "running" | "done" | "failed" }[];
-    }
-  | {
-      type: "agent-interrupt";
-      id: string;
-      kind: "tool" | "review";
-      title: string;
-      detail?: string;
-      toolCallId?: string;
-      decision?: "approved" | "denied";
-    }
-  | {
-      type: "thread-memory-status";
-      id: string;
-      state: "rebuilt" | "consent-needed" | "context-gone";
-    }
-);
+/** The gateway reads null as an absent field, and writes none in a message. */
+type WithoutNulls<Value> = Value extends object
+  ? { [Field in keyof Value]: WithoutNulls<Exclude<Value[Field], null>> }
+  : Value;
 
-export type PartOf<Type extends Part["type"]> = Extract<Part, { type: Type }>;
-
-export interface Artifact {
-  id: string;
-  kind: "markdown" | "code";
-  title: string;
-  language?: string;
-  text: string;
-  status?: Status;
-}
-
-export interface Attachment {
-  id: string;
-  name: string;
-  mediaType: string;
-  size: number;
-}
-
-export interface MessageContext {
-  resources?: string[];
-  prompt?: { name: string; arguments: Record<string, string> };
-  skills?: string[];
-  agent?: string;
-}
-
-export interface Usage {
-  inputTokens: number;
-  outputTokens: number;
-  contextTokens: number;
-}
-
-export interface Message {
-  id: string;
+export type Message = WithoutNulls<Omit<Schemas["Message"], "parentId">> & {
   parentId: string | null;
-  role: "user" | "assistant";
-  parts: Part[];
-  artifacts?: Artifact[];
-  attachments?: Attachment[];
-  context?: MessageContext;
-  status?: Status;
-  createdAt: string;
-  model?: string;
-  usage?: Usage;
-  origin?: "browser" | "import";
-}
+};
+export type Part = Message["parts"][number];
+export type PartOf<Type extends Part["type"]> = Extract<Part, { type: Type }>;
+export type Status = NonNullable<Message["status"]>;
+export type Artifact = WithoutNulls<Schemas["Artifact"]>;
+export type Attachment = Schemas["Attachment"];
+export type MessageContext = WithoutNulls<Schemas["MessageContext"]>;
+export type Usage = Schemas["Usage"];
+export type Storage = Schemas["Conversation"]["storage"];
 
 export function textOf(message: Message): string {
   return message.parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n\n");
@@ -99,11 +27,10 @@ export function textOf(message: Message): string {
 /** The message with one text part, where its last one was, in place of all that it had. */
 export function withText(message: Message, text: string): Message {
   const last = message.parts.findLastIndex((part) => part.type === "text");
-  const parts = message.parts.filter((part, index) => index === last || part.type !== "text");
-  const position = parts.findIndex((part) => part.type === "text");
-  const replacement: Part = { type: "text", text };
+  const end = last < 0 ? message.parts.length : last;
+  const before = message.parts.slice(0, end).filter((part) => part.type !== "text");
   return {
     ...message,
-    parts: last < 0 ? [...parts, replacement] : parts.with(position, replacement),
+    parts: [...before, { type: "text", text }, ...message.parts.slice(end + 1)],
   };
 }

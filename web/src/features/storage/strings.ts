@@ -1,0 +1,36 @@
+import { defineStrings } from "@/lib/i18n";
+
+export const t = defineStrings({
+  en: {
+    space: "Space in this browser",
+    usage: "{used} used of {quota}.",
+    persistent: "The browser has agreed not to clear it.",
+    bestEffort: "The browser may clear it when the disk runs low.",
+    askToKeep: "Ask to keep it",
+    chats: "Chats on this device",
+    allSynced: "Nothing is waiting to sync.",
+    someWaiting: "Changes waiting to sync: {count}",
+    syncNow: "Sync now",
+    none: "No chat is stored here yet.",
+    messages: "Messages: {count}",
+    waiting: "Waiting: {count}",
+    onlyCopy: "Only copy",
+    synced: "Synced",
+  },
+  zh: {
+    space: "此浏览器中的空间",
+    usage: "已使用 {used}，共 {quota}。",
+    persistent: "浏览器已同意不清除这些数据。",
+    bestEffort: "磁盘空间不足时，浏览器可能会清除这些数据。",
+    askToKeep: "请求保留",
+    chats: "本设备上的对话",
+    allSynced: "没有等待同步的内容。",
+    someWaiting: "有 {count} 项更改等待同步",
+    syncNow: "立即同步",
+    none: "这里还没有保存任何对话。",
+    messages: "{count} 条消息",
+    waiting: "{count} 项等待中",
+    onlyCopy: "唯一副本",
+    synced: "已同步",
+  },
+});

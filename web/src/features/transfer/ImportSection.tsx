@@ -1,0 +1,127 @@
+import clsx from "clsx";
+import { CircleAlert, CircleCheck, FileUp } from "lucide-react";
+import { type DragEvent, useRef, useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/features/account/Section";
+import { formatCount } from "@/lib/format";
+import { useChat } from "@/state";
+import { type ImportReport, startImport, useImport } from "./importing";
+import { t } from "./strings";
+
+export function ImportSection() {
+  const historyAvailable = useChat((state) => state.historyAvailable);
+  return (
+    <Section title={t("import")} hint={t("importHint")}>
+      {historyAvailable ? <FileTarget /> : <Notice>{t("needsHistory")}</Notice>}
+      <Outcome />
+    </Section>
+  );
+}
+
+function FileTarget() {
+  const isOnline = useChat((state) => state.connection === "online");
+  const isRunning = useImport(({ step }) => step === "uploading" || step === "importing");
+  const [isDragging, setDragging] = useState(false);
+  const [restoreDeleted, setRestoreDeleted] = useState(false);
+  const picker = useRef<HTMLInputElement>(null);
+  const isEnabled = isOnline && !isRunning;
+
+  function take(files: FileList | null) {
+    if (isEnabled && files?.[0]) startImport(files[0], restoreDeleted);
+  }
+
+  function onDrag(event: DragEvent) {
+    event.preventDefault();
+    setDragging(isEnabled && event.type === "dragover");
+    if (event.type === "drop") take(event.dataTransfer.files);
+  }
+
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: the button is the keyboard's way */}
+      <div
+        onDragOver={onDrag}
+        onDragLeave={onDrag}
+        onDrop={onDrag}
+        className={clsx(
+          "flex flex-col items-center gap-2 rounded-xl border border-dashed p-5 text-muted-foreground transition-colors",
+          isDragging ? "border-primary bg-primary/10" : "border-input",
+        )}
+      >
+        <FileUp aria-hidden className="size-6" strokeWidth={1.5} />
+        {t("drop")}
+        <Button
+          variant="outline"
+          size="sm"
+          disabled={!isEnabled}
+          onClick={() => picker.current?.click()}
+        >
+          {t("choose")}
+        </Button>
+        <input
+          ref={picker}
+          type="file"
+          accept=".zip,.json"
+          hidden
+          onChange={({ target }) => {
+            take(target.files);
+            // Otherwise choosing the same file again would not count as a change.
+            target.value = "";
+          }}
+        />
+      </div>
+      <label className="flex items-center gap-2 text-muted-foreground">
+        <input
+          type="checkbox"
+          className="size-4 accent-primary"
+          checked={restoreDeleted}
+          onChange={({ target }) => setRestoreDeleted(target.checked)}
+        />
+        {t("restoreDeleted")}
+      </label>
+    </>
+  );
+}
+
+function Outcome() {
+  const state = useImport();
+  switch (state.step) {
+    case "idle":
+      return null;
+    case "done":
+      return <Report report={state.report} />;
+    case "failed":
+      return (
+        <Notice tone="error" icon={CircleAlert}>
+          {state.message}
+        </Notice>
+      );
+    default:
+      return (
+        <label className="wrap-anywhere grid gap-1 text-muted-foreground">
+          {t(state.step, { name: state.name, count: formatCount(state.imported) })}
+          <progress value={state.fraction} className="w-full accent-primary" />
+        </label>
+      );
+  }
+}
+
+function Report({ report: { imported, unchanged, skipped } }: { report: ImportReport }) {
+  const counts = [
+    t("imported", { count: formatCount(imported) }),
+    unchanged > 0 && t("unchanged", { count: formatCount(unchanged) }),
+    skipped.length > 0 && t("skipped", { count: formatCount(skipped.length) }),
+  ];
+  return (
+    <Notice icon={skipped.length > 0 ? CircleAlert : CircleCheck}>
+      <p className="text-foreground">{counts.filter(Boolean).join(" · ")}</p>
+      {skipped.map(({ title, reason }, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: titles repeat, and the report never changes
+        <p key={index} className="mt-1 text-xs">
+          <span className="font-medium">{title}</span> — {reason}
+        </p>
+      ))}
+    </Notice>
+  );
+}

@@ -1,0 +1,44 @@
+import { Download } from "lucide-react";
+import { useState } from "react";
+import { ActionButton } from "@/components/ui/action-button";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/features/account/Section";
+import { download } from "@/lib/download";
+import { chat, type ExportFormat } from "@/state";
+import { ImportSection } from "./ImportSection";
+import { t } from "./strings";
+
+const FORMATS: ExportFormat[] = ["json", "markdown"];
+
+export default function TransferSettings() {
+  return (
+    <div className="space-y-6">
+      <ImportSection />
+      <ExportSection />
+    </div>
+  );
+}
+
+function ExportSection() {
+  const [wasPartial, setPartial] = useState(false);
+
+  async function save(format: ExportFormat) {
+    const { name, content, isComplete } = await chat.exportChats(null, format);
+    download(name, content);
+    setPartial(!isComplete);
+  }
+
+  return (
+    <Section title={t("export")} hint={t("exportHint")}>
+      <div className="flex flex-wrap gap-2">
+        {FORMATS.map((format) => (
+          <ActionButton key={format} action={() => save(format)}>
+            <Download aria-hidden />
+            {t(format)}
+          </ActionButton>
+        ))}
+      </div>
+      {wasPartial && <Notice tone="warning">{t("exportedPart")}</Notice>}
+    </Section>
+  );
+}

@@ -1,0 +1,46 @@
+import { defineStrings } from "@/lib/i18n";
+
+export const t = defineStrings({
+  en: {
+    import: "Import",
+    importHint:
+      "An export from ChatGPT, Claude, Open WebUI or Threadkeep, as ZIP or JSON. Importing it again adds only what is new.",
+    drop: "Drop the file here, or",
+    choose: "Choose a file",
+    restoreDeleted: "Bring back chats that I deleted here",
+    needsHistory: "This server keeps no history, so it cannot import.",
+    uploading: "Uploading {name}…",
+    importing: "Importing {name}… Chats so far: {count}",
+    interrupted: "The connection broke. Import the file again to add what is missing.",
+    imported: "Chats imported: {count}",
+    unchanged: "Already here: {count}",
+    skipped: "Skipped: {count}",
+    export: "Export",
+    exportHint:
+      "All your chats, including those on this device only. JSON loses nothing and can be imported; Markdown shows each chat’s current branch.",
+    json: "Export as JSON",
+    markdown: "Export as Markdown",
+    exportedPart: "The server could not be reached, so the file holds only this device’s copies.",
+  },
+  zh: {
+    import: "导入",
+    importHint:
+      "支持 ChatGPT、Claude、Open WebUI 或 Threadkeep 导出的 ZIP 或 JSON 文件。重复导入只会添加新内容。",
+    drop: "将文件拖到此处，或",
+    choose: "选择文件",
+    restoreDeleted: "恢复我在这里删除过的对话",
+    needsHistory: "此服务器不保存历史记录，因此无法导入。",
+    uploading: "正在上传 {name}…",
+    importing: "正在导入 {name}… 已导入 {count} 个对话",
+    interrupted: "连接已中断。再次导入该文件即可补上缺少的内容。",
+    imported: "已导入 {count} 个对话",
+    unchanged: "{count} 个已存在",
+    skipped: "跳过了 {count} 个",
+    export: "导出",
+    exportHint:
+      "导出全部对话，包括仅存于本设备的对话。JSON 不丢失任何内容且可再次导入；Markdown 只包含每个对话的当前分支。",
+    json: "导出为 JSON",
+    markdown: "导出为 Markdown",
+    exportedPart: "无法连接服务器，文件中只有本设备上的副本。",
+  },
+});
