@@ -4,19 +4,17 @@ from uuid import uuid4
 
 import structlog
 
+from threadkeep.gateway.memory.answers import PIN_PREFIX, read_summary
 from threadkeep.gateway.memory.budget import FRAME_TOKENS, Budget
-from threadkeep.gateway.memory.grounding import share_found_in
-from threadkeep.gateway.memory.pins import PIN_CHARACTERS
 from threadkeep.gateway.memory.prompt import role_of
 from threadkeep.gateway.memory.summary_plan import Merge, Summarise, next_step
 from threadkeep.gateway.memory.thread import Thread
-from threadkeep.gateway.memory.tokens import clip, estimate_tokens, share_room
+from threadkeep.gateway.memory.tokens import estimate_tokens, share_room
 from threadkeep.gateway.models.catalogue import Model
 from threadkeep.gateway.models.chat import ChatMessage
 from threadkeep.gateway.models.errors import ModelError
 from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
 
-PIN_PREFIX = "PIN:"
 SUMMARISE = (
     "Summarise this part of a conversation in at most {words} words, in its own language. Keep "
     "names, numbers, facts about the user and open questions. If the user settled on something "
@@ -26,9 +24,6 @@ MERGE = (
     "Summarise these notes on a conversation in at most {words} words, in their own language. "
     "Keep names, numbers, decisions and facts about the user."
 )
-MOST_PINS_PER_SUMMARY = 3
-# A pin stays in every later prompt, so one that strays from its source does lasting harm.
-PIN_GROUNDING = 0.5
 STEPS_PER_PASS = 8
 
 log = structlog.get_logger()
@@ -124,22 +119,4 @@ async def _write(
         # More than the summary needs, because a model that reasons spends these on that first.
         max_tokens=max(budget.reply_tokens // 2, tokens),
     )
-    text, pins = read_answer(answer, source)
-    return clip(text, tokens), pins
-
-
-def read_answer(answer: str, source: str) -> tuple[str, list[str]]:
-    """The summary and the pins worth keeping. No format is demanded: any text is a summary."""
-    lines, proposals = [], []
-    for line in answer.splitlines():
-        bare = line.lstrip(" -*")
-        if bare.startswith(PIN_PREFIX):
-            proposals.append(bare.removeprefix(PIN_PREFIX).strip(" *"))
-        else:
-            lines.append(line)
-    pins = [
-        pin
-        for pin in proposals
-        if len(pin) <= PIN_CHARACTERS and share_found_in(pin, source) >= PIN_GROUNDING
-    ]
-    return "\n".join(lines).strip() or "\n".join(pins), pins[:MOST_PINS_PER_SUMMARY]
+    return read_summary(answer, sources, tokens)

@@ -3,7 +3,7 @@
 import structlog
 
 from threadkeep.gateway.conversations.metadata import update_conversation
-from threadkeep.gateway.memory.grounding import share_found_in
+from threadkeep.gateway.memory.answers import read_title
 from threadkeep.gateway.memory.thread import Thread
 from threadkeep.gateway.memory.tokens import clip, estimate_tokens
 from threadkeep.gateway.models.catalogue import Model
@@ -17,12 +17,9 @@ TASK = (
 )
 # A question this short is already a good title.
 OWN_TITLE_TOKENS = 12
-MOST_TITLE_TOKENS = 24
 QUESTION_TOKENS = 400
 ANSWER_TOKENS = 400
-TITLE_GROUNDING = 0.25
 
-_DECORATION = " \t#*`\"'“”‘’「」《》.。"
 # One more than the first turn, to see that nothing comes before it.
 _FIRST_TURN = pb.Window(max_messages=3)
 
@@ -54,10 +51,3 @@ async def write_title(thread: Thread, reply_id: str, model: Model) -> None:
         after = await thread.read(reply_id, pb.Window())
         if after.branch.revision == before.branch.revision:
             await update_conversation(*thread, suggested_title=title)
-
-
-def read_title(answer: str, question: str) -> str | None:
-    first_line = answer.strip().partition("\n")[0]
-    title = first_line.strip(_DECORATION).removeprefix("Title:").strip(_DECORATION)
-    is_short = estimate_tokens(title) <= MOST_TITLE_TOKENS
-    return title if is_short and share_found_in(title, question) >= TITLE_GROUNDING else None

@@ -1,4 +1,4 @@
-"""Token counts without a tokenizer, since providers do not share theirs. They err high."""
+"""Token counts without a tokenizer, since providers do not share theirs."""
 
 import string
 from collections.abc import Sequence
