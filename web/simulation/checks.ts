@@ -1,0 +1,96 @@
+/** What must hold once the network has healed and every device has gone quiet. */
+import assert from "node:assert/strict";
+import { type Message, textOf } from "@/api/message";
+import type { Copy } from "./device";
+import type { Ledger } from "./ledger";
+
+/** A fetch from cursor 0, which no device's state has touched. */
+export interface Fresh {
+  messages: Map<string, Message>;
+  activeLeafId: string | null;
+  /** The branch that the model's memory last wrote to. */
+  remembered: { id: string; text: string }[];
+}
+
+export function checkAll(fresh: Fresh, copies: Map<string, Copy>, ledger: Ledger): void {
+  checkTree(fresh);
+  for (const [device, copy] of copies) checkCopy(device, copy, fresh);
+  checkNothingLost(fresh, ledger);
+  checkNothingExtra(fresh, ledger);
+  // A restore takes edits with it, and leaves the model's memory as it was.
+  if (ledger.wasRestored) return;
+  checkMemory(fresh);
+  if (!ledger.sawOutage) checkEdits(fresh, copies, ledger);
+}
+
+function checkTree({ messages, activeLeafId }: Fresh): void {
+  assert(!activeLeafId || messages.has(activeLeafId), "The active leaf is not a message");
+  for (const start of messages.values()) {
+    let depth = 0;
+    for (let id = start.parentId; id; id = messages.get(id)?.parentId ?? null) {
+      assert(messages.has(id), `${start.id} lies beneath ${id}, which is missing`);
+      assert(++depth < messages.size, `${start.id} lies in a cycle`);
+    }
+  }
+}
+
+/** A device got its copy as old state plus deltas. */
+function checkCopy(device: string, copy: Copy, fresh: Fresh): void {
+  assert.deepEqual(copy.outbox, [], `${device} has not emptied its outbox`);
+  assert.deepEqual(copy.row?.pendingReplies, [], `${device} still waits for a reply`);
+  for (const id of new Set([...copy.messages.keys(), ...fresh.messages.keys()])) {
+    const [held, fetched] = [copy, fresh].map(({ messages }) => messages.get(id));
+    const difference = `${JSON.stringify(held)} where the server has ${JSON.stringify(fetched)}`;
+    assert.deepEqual(held, fetched, `${device} has ${difference}`);
+  }
+  for (const { id, serverSynced, refusal } of copy.records) {
+    assert(serverSynced && !refusal, `${device} shows ${id} as not stored: ${refusal}`);
+  }
+  assert.equal(copy.row?.activeLeafId, fresh.activeLeafId, `${device} has another active leaf`);
+}
+
+function checkNothingLost({ messages }: Fresh, ledger: Ledger): void {
+  for (const id of [...ledger.written.keys(), ...ledger.finishedIds]) {
+    const mayBeDropped = ledger.deletedIds.has(ledger.questionOf.get(id) ?? "");
+    assert(messages.has(id) || ledger.deletedIds.has(id) || mayBeDropped, `${id} is lost`);
+  }
+  const askedIds = new Set(ledger.questionOf.values());
+  for (const { id, role } of messages.values()) {
+    assert(role !== "user" || askedIds.has(id) || ledger.sawOutage, `${id} was never sent`);
+  }
+}
+
+function checkNothingExtra({ messages }: Fresh, ledger: Ledger): void {
+  for (const message of messages.values()) {
+    const { id } = message;
+    assert(!ledger.deletedIds.has(id), `${id} was deleted, and is back`);
+    assert(ledger.written.has(id) || ledger.questionOf.has(id), `Nobody wrote ${id}`);
+    const isItsOwn = ledger.textsOf(id).some((text) => textOf(message).startsWith(text));
+    assert(isItsOwn, `${id} has a text that nobody gave it`);
+  }
+}
+
+function checkMemory({ messages, remembered }: Fresh): void {
+  for (const { id, text } of remembered) {
+    const stored = messages.get(id);
+    assert.equal(text, stored && textOf(stored), `Memory and History disagree about ${id}`);
+  }
+}
+
+function checkEdits({ messages }: Fresh, copies: Map<string, Copy>, ledger: Ledger): void {
+  const arrived = [...ledger.editOrder];
+  for (const message of messages.values()) {
+    const edits = ledger.edits.filter(({ messageId }) => messageId === message.id);
+    const inOrder = edits.toSorted((a, b) => arrived.indexOf(a.text) - arrived.indexOf(b.text));
+    for (const [index, { device, text }] of inOrder.entries()) {
+      assert(arrived.includes(text), `The edit "${text}" never reached the server`);
+      const next = inOrder[index + 1];
+      if (!next) assert.equal(textOf(message), text, `The last edit of ${message.id} did not win`);
+      const isDevicesLast = edits.findLast((edit) => edit.device === device)?.text === text;
+      const wasSeen = edits.some((edit) => edit.device === next?.device && edit.replaced === text);
+      if (!next || !isDevicesLast || wasSeen) continue;
+      const isTold = copies.get(device)?.notices.some((notice) => notice.text === text);
+      assert(isTold, `${device} was not told that its edit "${text}" lost`);
+    }
+  }
+}
