@@ -11,6 +11,7 @@ from threadkeep.gateway.auth.admission import admit
 from threadkeep.gateway.auth.dependencies import Caller
 from threadkeep.gateway.context import CurrentGateway, gateway_of
 from threadkeep.gateway.conversations import deletion, metadata, schemas
+from threadkeep.gateway.conversations.access import require_conversation
 from threadkeep.gateway.conversations.listing import read_list
 from threadkeep.gateway.conversations.settings import ConversationSettings
 from threadkeep.gateway.conversations.sweep import sweep_forever
@@ -79,6 +80,13 @@ async def create_conversation(
         created_at=body.created_at,
     )
     return conversation
+
+
+@router.get("/chat/conversations/{conversationId}")
+async def get_conversation(
+    conversation_id: ConversationId, caller: Caller, gateway: CurrentGateway
+) -> schemas.Conversation:
+    return await require_conversation(gateway, caller.owner_id, conversation_id)
 
 
 @router.patch("/chat/conversations/{conversationId}")

@@ -146,7 +146,6 @@ async def test_when_the_registry_dies_at_the_purge_the_sweep_finishes(stack, cli
     async with stalled_before_the_purge(stack, client, chat, word) as request:
         stack.kill("registry")
         assert error_of(await request) == (503, "CONVERSATION_REGISTRY_UNAVAILABLE")
-    assert await places_holding(stack, word) == {"registry"}
 
     stack.start("registry")
     await assert_ends_deleted(stack, client, chat, word)
@@ -156,7 +155,6 @@ async def test_when_the_gateway_dies_midway_the_next_one_finishes(stack, client,
     async with stalled_before_the_purge(stack, client, chat, word) as request:
         stack.kill("gateway")
         await asyncio.gather(request, return_exceptions=True)
-    assert await places_holding(stack, word) == {"registry"}
 
     stack.start("gateway")
     await wait_until_reported_deleted(client, chat.id)

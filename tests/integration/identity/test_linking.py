@@ -1,0 +1,129 @@
+from tests.support.owners import LIST, credentials_of, error_of, issue, listed_ids, redeem
+from tests.support.remains import database, places_holding, schemas_holding, unique_word
+from tests.support.waiting import eventually
+
+FORBIDDEN = (403, "FORBIDDEN")
+
+
+async def link(client, other):
+    code = (await issue(client, "link-code"))["code"]
+    assert (await redeem(other, code)).status_code == 204
+    return code
+
+
+async def test_linking_keeps_both_sides_chats_and_their_memory(client, other, model):
+    mine, theirs, word = client.chat(), other.chat(), unique_word()
+    await mine.say("Mine")
+    await theirs.say(word)
+
+    await link(client, other)
+
+    listed = await other.list()
+    assert (listed["ownerId"], listed["mergedOwnerIds"]) == (client.owner_id, [other.owner_id])
+    assert await listed_ids(client) == await listed_ids(other) == [theirs.id, mine.id]
+    script = model.script("Yes")
+    await client.chat(conversation_id=theirs.id).say(script.marker, parent_id=theirs.leaf)
+    assert word in script.requests()[0].prompt
+    transcript = (await client.http.get(f"/api/chat/{theirs.id}/messages")).json()
+    assert len(transcript["messages"]) == 4
+
+
+async def test_a_link_code_works_once_and_a_newer_one_replaces_it(
+    stack, client, other, browser_for
+):
+    replaced = (await issue(client, "link-code"))["code"]
+    used = await link(client, other)
+
+    for code in (replaced, used, "nonsense"):
+        assert error_of(await redeem(browser_for(stack.url), code)) == FORBIDDEN
+
+
+async def test_the_sweep_finishes_a_move_that_an_outage_stopped(stack, client, other):
+    kept, doomed, word = other.chat(), other.chat(), unique_word()
+    await kept.say("Kept")
+    await doomed.say(word)
+
+    async def history_has_moved():
+        async with database(stack) as connection:
+            query = "SELECT count(*) = 2 FROM history.conversations WHERE owner_id = $1"
+            return await connection.fetchval(query, client.owner_id)
+
+    stack.kill("history")
+    await link(client, other)
+    await other.chat("device").say("A device chat goes on meanwhile")
+    assert not await history_has_moved()
+
+    stack.start("history")
+    await eventually(history_has_moved)
+    assert (await doomed.delete()).status_code == 200
+    assert await places_holding(stack, word) == set()
+
+
+async def test_a_revoked_device_is_a_stranger_at_once(client, other):
+    chat = other.chat()
+    await chat.say("Hello")
+    await link(client, other)
+    device = (await credentials_of(other))["currentDeviceId"]
+
+    assert (await client.http.delete(f"/api/auth/credentials/{device}")).status_code == 204
+
+    assert error_of(await chat.thread()) == (401, "UNAUTHENTICATED")
+    assert await listed_ids(other) == []
+    assert await listed_ids(client) == [chat.id]
+
+
+async def test_a_revocation_reaches_the_other_replica(guarded, member, browser_for):
+    token = await issue(member, "tokens", name="Script")
+    script = browser_for(guarded.gateway_urls[1]).http
+    script.headers["Authorization"] = f"Bearer {token['token']}"
+    assert (await script.get(LIST)).status_code == 200
+
+    await member.http.delete(f"/api/auth/credentials/{token['id']}")
+
+    async def is_refused():
+        return (await script.get(LIST)).status_code == 401
+
+    await eventually(is_refused)
+
+
+async def test_a_recovery_key_works_again_and_again_however_it_is_typed(stack, client, browser_for):
+    key = (await issue(client, "recovery-key"))["key"]
+
+    for typed in (key, f" {key.lower().replace('-', ' ').replace('0', 'o')}\n"):
+        cleared = browser_for(stack.url)
+        assert (await redeem(cleared, typed)).status_code == 204
+        assert (await cleared.list())["ownerId"] == client.owner_id
+
+
+async def test_a_token_chats_but_gets_no_cookie_and_no_more_credentials(stack, client, browser_for):
+    script = browser_for(stack.url)
+    token = (await issue(client, "tokens", name="Script", lifetimeDays=1))["token"]
+    script.http.headers["Authorization"] = f"Bearer {token}"
+    chat = script.chat()
+    await chat.say("From a script")
+
+    assert await listed_ids(script) == await listed_ids(client) == [chat.id]
+    assert not script.cookies
+    assert error_of(await script.http.post("/api/auth/tokens", json={"name": "x"})) == FORBIDDEN
+    assert error_of(await script.http.delete("/api/auth/data")) == FORBIDDEN
+
+
+async def test_no_secret_or_message_reaches_the_database_or_a_log(stack, client):
+    word = unique_word()
+    secrets = [
+        *client.cookies.values(),
+        (await issue(client, "tokens", name="Script"))["token"],
+        (await issue(client, "recovery-key"))["key"],
+        (await issue(client, "link-code"))["code"],
+    ]
+    await client.chat().say(word)
+    refused = await client.chat().post(word, storage=word)
+    await client.http.get("/api/chat/search", params={"q": word})
+
+    assert refused.status_code == 400
+    assert word not in refused.text
+    logs = "".join(stack.logs(name) for name in ("gateway", "registry", "threadstate", "history"))
+    assert not any(text in logs for text in (word, stack.token, *secrets))
+    for secret in secrets:
+        assert await schemas_holding(stack, secret) == set()
+        assert await schemas_holding(stack, secret.replace("-", "")) == set()
