@@ -1,0 +1,98 @@
+import { beforeEach, describe, expect, test } from "vitest";
+import type { Account } from "@/state/types";
+import { readSidebar } from "./first-paint";
+import { readHeader, updateHeader } from "./header";
+import { restamp } from "./ownership";
+import { reconcile } from "./reconcile";
+import type { Header, Summary } from "./records";
+import { CHAT, chain, message, OWNER, summary, TestStore } from "./test-support";
+import { queueQuestion } from "./turns";
+
+let store: TestStore;
+
+function list(conversations: Summary[], deletedIds: string[] = [], baselineRevision = 0) {
+  const reply = { ownerId: OWNER, conversations, changed: [], deletedIds };
+  return store.write((tx) => reconcile(tx, reply, baselineRevision, store.snapshotSize));
+}
+
+function sidebar() {
+  return store.read(
+    async (tx) => (await readSidebar(tx, (await readHeader(tx)) as Header, 10)).state,
+  );
+}
+
+beforeEach(async () => {
+  store = await TestStore.holding(chain("q", "r"));
+});
+
+describe("a list", () => {
+  test("updates what it names, leaves messages alone, and drops nothing by omission", async () => {
+    await list([{ ...summary(CHAT), title: "Renamed" }]);
+    await list([
+      summary("newer"),
+      { ...summary("pinned"), pinned: true, lastActiveAt: "2001-01-01" },
+    ]);
+
+    const titles = (await sidebar()).conversations.map(({ title }) => title);
+    expect(titles).toEqual(["pinned", "newer", "Renamed"]);
+    expect((await store.contents()).branch).toEqual(["q", "r"]);
+  });
+
+  test("does not undo a change that was made after it was asked for", async () => {
+    await store.change((tree) => tree.describe({ title: "Renamed here" }));
+    expect((await list([summary(CHAT)])).hasPassedOver).toBe(true);
+    expect((await store.contents()).row?.title).toBe("Renamed here");
+  });
+
+  test("deletes by tombstone, for good, and keeps text that was never sent", async () => {
+    await store.change((tree) => queueQuestion(tree, message("unsent", "r"), { replyId: "r2" }));
+    await list([], [CHAT]);
+    await list([], [CHAT]);
+
+    expect((await list([summary(CHAT)])).revivedIds).toEqual([CHAT]);
+    const { row, snapshot, records, outbox, notices } = await store.contents();
+    expect([row, snapshot, records, outbox]).toEqual([undefined, undefined, {}, []]);
+    expect(notices).toMatchObject([{ kind: "unsent-text", text: "unsent" }]);
+  });
+});
+
+describe("when the server names another owner", () => {
+  function become(ownerId: string, kind: Account["kind"], mergedOwnerIds: string[] = []) {
+    return store.write(async (tx) => {
+      await restamp(tx, (await readHeader(tx)) as Header, {
+        ownerId,
+        account: { kind },
+        mergedOwnerIds,
+      });
+    });
+  }
+
+  test("an anonymous owner's chats stay on view, and are whole again if the owner returns", async () => {
+    await become("stranger", "anonymous");
+    expect(await sidebar()).toMatchObject({
+      strandedCount: 1,
+      conversations: [{ stranded: "other-owner" }],
+    });
+
+    await become(OWNER, "anonymous");
+    expect((await sidebar()).strandedCount).toBe(0);
+    expect((await sidebar()).conversations[0]).not.toHaveProperty("stranded");
+  });
+
+  test("a merged owner's chats become the new owner's", async () => {
+    await become("account", "user", [OWNER]);
+    expect((await store.contents()).row?.ownerId).toBe("account");
+  });
+
+  test("a signed-in user's chats are hidden from anyone else, and keep their outbox", async () => {
+    await store.write((tx) => updateHeader(tx, { account: { kind: "user" } }));
+    await store.change((tree) => queueQuestion(tree, message("unsent", "r"), { replyId: "r2" }));
+
+    await become("stranger", "anonymous");
+    expect(await sidebar()).toMatchObject({ conversations: [], strandedCount: 0 });
+
+    await become(OWNER, "user", ["stranger"]);
+    expect((await sidebar()).conversations).toHaveLength(1);
+    expect((await store.contents()).outbox).toHaveLength(1);
+  });
+});
