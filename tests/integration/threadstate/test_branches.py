@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import asyncpg
 
 from tests.support.chat import new_id
@@ -130,6 +132,18 @@ async def test_deletion_leaves_only_a_tombstone_that_refuses_late_writes(service
             late_write()
     counts = await rows_per_table(service, thread)
     assert {name for name, count in counts.items() if count} == {"threads"}
+
+
+async def test_no_write_that_races_a_deletion_survives_it(service, client):
+    for _ in range(15):
+        thread = Thread(client)
+        with ThreadPoolExecutor(7) as pool:
+            writes = [pool.submit(thread.turn, "question", "answer") for _ in range(3)]
+            pool.submit(thread.call, "DeleteThread")
+            writes += [pool.submit(thread.append, "late") for _ in range(3)]
+
+        assert {w.exception().reason for w in writes if w.exception()} <= {"CONVERSATION_DELETED"}
+        assert sum((await rows_per_table(service, thread)).values()) == 1
 
 
 def test_a_deletion_is_listed_until_it_is_finished(thread):

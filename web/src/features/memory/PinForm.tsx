@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import { type FormEvent, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Input } from "@/components/ui/field";
@@ -28,7 +29,7 @@ export function PinForm({ onSubmit, editing }: PinFormProps) {
 
   return (
     <form onSubmit={submit} className="w-full space-y-2">
-      <div className="flex gap-2">
+      <div className={clsx("flex justify-end gap-2", editing && "flex-wrap")}>
         <Input
           aria-label={t(editing ? "pinText" : "newPin")}
           placeholder={t("newPinPlaceholder")}
