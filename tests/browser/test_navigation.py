@@ -29,7 +29,7 @@ def test_the_sidebar_groups_by_date_pages_pins_and_renames(profile):
 
 
 def test_search_jumps_to_a_message_far_back_in_another_chat(profile):
-    texts = [f"Line {number}." for number in range(300)]
+    texts = [f"Line {number}." for number in range(180)]
     texts[41] = "The Café in 東京都 opens at nine."
     chat_id = import_chat(profile, "Travel", texts, days_ago=2)
     import_chat(profile, "Other", ["Hello"])

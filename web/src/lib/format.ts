@@ -7,6 +7,7 @@ export function formatBytes(bytes: number): string {
   return (bytes / 1000 ** power).toLocaleString(locale, {
     style: "unit",
     unit: BYTE_UNITS[power],
+    unitDisplay: power === 0 ? "long" : "short",
     maximumFractionDigits: 1,
   });
 }

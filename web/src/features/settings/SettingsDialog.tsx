@@ -4,12 +4,15 @@ import {
   HardDrive,
   Keyboard,
   type LucideIcon,
+  Plug,
   SlidersHorizontal,
 } from "lucide-react";
 import { type ComponentType, type KeyboardEvent, useId } from "react";
 import { closeSettings, openSettings, type SettingsTab } from "@/app/layout";
 import { Dialog } from "@/components/ui/dialog";
 import AccountSettings from "@/features/account/AccountSettings";
+import { useModels } from "@/features/composer/models";
+import ProvidersSettings from "@/features/providers/ProvidersSettings";
 import StorageSettings from "@/features/storage/StorageSettings";
 import TransferSettings from "@/features/transfer/TransferSettings";
 import { indexAfterKey } from "@/lib/keys";
@@ -20,6 +23,7 @@ import { t } from "./strings";
 const TABS: { name: SettingsTab; icon: LucideIcon; Body: ComponentType }[] = [
   { name: "general", icon: SlidersHorizontal, Body: GeneralSettings },
   { name: "account", icon: CircleUser, Body: AccountSettings },
+  { name: "providers", icon: Plug, Body: ProvidersSettings },
   { name: "transfer", icon: ArrowDownUp, Body: TransferSettings },
   { name: "storage", icon: HardDrive, Body: StorageSettings },
   { name: "shortcuts", icon: Keyboard, Body: ShortcutList },
@@ -27,15 +31,17 @@ const TABS: { name: SettingsTab; icon: LucideIcon; Body: ComponentType }[] = [
 
 export default function SettingsDialog({ tab }: { tab: SettingsTab }) {
   const id = useId();
-  const index = TABS.findIndex(({ name }) => name === tab);
-  const Body = TABS[index]?.Body;
+  const canAddProviders = useModels((models) => models.canAddProviders);
+  const tabs = TABS.filter(({ name }) => name !== "providers" || canAddProviders);
+  const index = tabs.findIndex(({ name }) => name === tab);
+  const Body = tabs[index]?.Body;
 
   function onKeyDown(event: KeyboardEvent) {
-    const next = indexAfterKey(event.key, index, TABS.length);
+    const next = indexAfterKey(event.key, index, tabs.length);
     if (next === undefined) return;
     event.preventDefault();
     event.currentTarget.querySelectorAll("button")[next]?.focus();
-    openSettings(TABS[next]?.name);
+    openSettings(tabs[next]?.name);
   }
 
   return (
@@ -45,9 +51,9 @@ export default function SettingsDialog({ tab }: { tab: SettingsTab }) {
           role="tablist"
           aria-label={t("settings")}
           onKeyDown={onKeyDown}
-          className="-mx-1.5 flex shrink-0 gap-0.5 overflow-x-auto sm:w-48 sm:flex-col"
+          className="-mx-1.5 flex shrink-0 gap-0.5 max-sm:flex-wrap max-sm:border-b max-sm:pb-3 sm:w-48 sm:flex-col"
         >
-          {TABS.map(({ name, icon: Icon }) => (
+          {tabs.map(({ name, icon: Icon }) => (
             <button
               key={name}
               id={`${id}-${name}`}

@@ -5,6 +5,7 @@ import { goToChat } from "@/app/navigation";
 import { SEARCH_KEYS } from "@/app/shortcuts";
 import { IconButton } from "@/components/ui/button";
 import { Logo } from "@/components/ui/logo";
+import { isTouchScreen } from "@/lib/keys";
 import { isReadOnly, useChat } from "@/state";
 import { ConversationList } from "./ConversationList";
 import { t } from "./strings";
@@ -26,7 +27,12 @@ export function Sidebar() {
           disabled={readOnly}
           onClick={() => goToChat(null)}
         />
-        <Entry icon={Search} label={t("search")} hint={SEARCH_KEYS} onClick={openSearch} />
+        <Entry
+          icon={Search}
+          label={t("search")}
+          hint={isTouchScreen() ? null : SEARCH_KEYS}
+          onClick={openSearch}
+        />
       </div>
       <ConversationList />
       <div className="border-t p-2">

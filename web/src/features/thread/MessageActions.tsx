@@ -14,6 +14,7 @@ import { UsageMeter } from "./UsageMeter";
 export function MessageActions({ shown, isLast }: { shown: ShownMessage; isLast: boolean }) {
   const { message, state, siblingIds } = shown;
   const writable = useChat(canWrite);
+  const text = textOf(message);
   const isQuestion = message.role === "user";
   const isRunning = state === "streaming" || state === "paused";
   const isChangeable = state === "stored" || state === "waiting" || state === "refused";
@@ -27,7 +28,7 @@ export function MessageActions({ shown, isLast }: { shown: ShownMessage; isLast:
       )}
       {!isRunning && (
         <div className={clsx("flex min-w-0 items-center", (isQuestion || !isLast) && "reveal")}>
-          <CopyButton text={textOf(message)} />
+          {text && <CopyButton text={text} />}
           {isChangeable && (
             <>
               <IconButton

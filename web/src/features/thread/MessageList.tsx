@@ -1,5 +1,12 @@
 import { ArrowDown } from "lucide-react";
-import { useDeferredValue, useLayoutEffect, useRef, useState } from "react";
+import {
+  useDeferredValue,
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { IconButton } from "@/components/ui/button";
 import { toastError } from "@/components/ui/toast";
@@ -29,7 +36,18 @@ export function MessageList({ conversationId }: { conversationId: string }) {
 
   const indexOf = (id?: string | null) => messages.findIndex(({ message }) => message.id === id);
   const last = messages.length - 1;
-  const justAskedId = messages.findLast(({ state }) => state === "sending")?.message.id;
+  const question = messages.findLast(({ message }) => message.role === "user");
+  const justAskedId = question?.state !== "stored" && question?.message.id;
+
+  function loadOlderNearStart() {
+    if (hasOlder && (end.scroller.current?.scrollTop ?? 0) < LOAD_AHEAD_PX) loadOlder();
+  }
+
+  // Older messages can arrive from the server while the view rests at the start.
+  const onOlderKnown = useEffectEvent(loadOlderNearStart);
+  useEffect(() => {
+    if (hasOlder) onOlderKnown();
+  }, [hasOlder]);
 
   useLayoutEffect(() => {
     if (justAskedId) end.follow();
@@ -50,9 +68,9 @@ export function MessageList({ conversationId }: { conversationId: string }) {
         aria-label={t("conversation")}
         tabIndex={0}
         className="-outline-offset-2 h-full overflow-y-auto [overflow-anchor:none] sm:[scrollbar-gutter:stable_both-edges]"
-        onScroll={({ currentTarget }) => {
+        onScroll={() => {
           end.onScroll();
-          if (hasOlder && currentTarget.scrollTop < LOAD_AHEAD_PX) loadOlder();
+          loadOlderNearStart();
         }}
       >
         <Virtualizer

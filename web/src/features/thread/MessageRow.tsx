@@ -26,7 +26,14 @@ export const MessageRow = memo((props: MessageRowProps) => {
     messageId === message.id ? mode : undefined,
   );
   return (
-    <div className={clsx("column pt-3", isLast && "pb-6", isFound && "animate-found rounded-2xl")}>
+    // The list turns pointer events off while it scrolls, which a streaming reply does throughout.
+    <div
+      className={clsx(
+        "column pointer-events-auto pt-3",
+        isLast && "pb-6",
+        isFound && "animate-found rounded-2xl",
+      )}
+    >
       {isFirst && state === "context" && (
         <Notice icon={History} className="mb-5">
           {t("contextOnly")}

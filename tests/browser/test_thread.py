@@ -1,0 +1,102 @@
+"""Branches, edits, deletion and scrolling in the open chat."""
+
+from playwright.sync_api import expect
+
+from tests.browser.seeding import import_chat
+from threadkeep.testing.model import Gate, Refusal, Reply, Say
+
+
+def test_regenerating_and_editing_make_branches_that_the_arrows_walk(tab, model):
+    script = model.script("First answer", "Second answer")
+    tab.ask(f"Original {script.marker}")
+    tab.reply_to(tab.button("Regenerate").click)
+    question, reply = tab.messages.first, tab.messages.last
+    expect(reply).to_contain_text("Second answer")
+    expect(reply).to_contain_text("2/2")
+
+    tab.button("Previous branch").click()
+    expect(reply).to_contain_text("First answer")
+    expect(tab.button("Previous branch")).to_be_focused()
+
+    tab.reply_to(lambda: tab.edit_question(question, "Reworded"))
+    expect(tab.messages).to_contain_text(["Reworded2/2", "You said: Reworded"])
+
+    tab.choose("Delete branch", on=question)
+    tab.confirm("Delete")
+    expect(question).to_contain_text("Original")
+    expect(tab.button("Next branch", question)).to_have_count(0)
+
+
+def test_editing_in_place_and_deleting_a_turn_leave_the_rest(tab):
+    for text in ("One", "Two", "Three"):
+        tab.ask(text)
+
+    tab.choose("Edit text in place", on=tab.message("You said: One"))
+    tab.page.get_by_role("textbox", name="Edited text").fill("Corrected")
+    tab.button("Save").click()
+    tab.choose("Delete question and answer", on=tab.message("You said: Two"))
+    tab.confirm("Delete")
+
+    expect(tab.messages).to_have_count(4)
+    tab.reload()
+    expect(tab.messages).to_contain_text(["One", "Corrected", "Three", "You said: Three"])
+    expect(tab.messages).to_have_count(4)
+
+
+def test_a_failure_offers_retry_and_a_stopped_reply_can_be_kept(tab, model):
+    script = model.script(Refusal(401), Reply(["Half a thought", Gate()]))
+    tab.send(f"Think {script.marker}")
+    reply = tab.messages.last
+    expect(reply).to_have_attribute("data-state", "failed")
+
+    tab.button("Retry").click()
+    expect(reply).to_contain_text("Half a thought")
+    tab.composer.press("Escape")
+    tab.button("Keep").click()
+
+    expect(reply).to_have_attribute("data-state", "stored")
+    tab.reload()
+    expect(reply).to_contain_text("Half a thought")
+
+
+def test_the_view_follows_a_reply_until_the_reader_scrolls_up(tab, model):
+    filler = Say("Filler.\n\n" * 60)
+    script = model.script(Reply([filler, "Middle.\n\n", Gate(), filler, "The end."]))
+    tab.send(f"Write {script.marker}")
+    expect(tab.page.get_by_text("Middle.")).to_be_in_viewport()
+
+    tab.page.get_by_text("Middle.").hover()
+    tab.page.mouse.wheel(0, -10_000)
+    expect(tab.messages.first).to_be_in_viewport()
+    script.release()
+    expect(tab.messages.last).to_have_attribute("data-state", "stored")
+    expect(tab.messages.first).to_be_in_viewport()
+
+    tab.button("Jump to the latest message").click()
+    expect(tab.page.get_by_text("The end.")).to_be_in_viewport()
+
+
+def test_a_long_chat_opens_at_its_end_and_scrolls_back_to_its_start(profile):
+    chat_id = import_chat(profile, "Long", [f"Line {number}." for number in range(160)])
+    tab = profile.open(f"/c/{chat_id}")
+    expect(tab.message("Line 159.")).to_be_in_viewport()
+    tab.messages.last.hover()
+
+    def scrolled_to_start():
+        tab.page.mouse.wheel(0, -20_000)
+        return tab.message("Line 0.").is_visible()
+
+    tab.wait_until(scrolled_to_start)
+    assert tab.messages.count() < 40
+
+
+def test_an_imported_chat_reaches_the_model_only_after_consent(profile, model):
+    chat_id = import_chat(profile, "Imported", ["My cat is called Biscuit.", "Noted."])
+    tab = profile.open(f"/c/{chat_id}")
+    expect(tab.messages).to_have_count(2)
+    script = model.script("An answer.", repeat=True)
+
+    tab.ask(f"What is my cat called? {script.marker}")
+    tab.reply_to(tab.button("Use earlier messages").click)
+
+    assert ["Biscuit" in request.prompt for request in script.requests()] == [False, True]
