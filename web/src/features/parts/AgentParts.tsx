@@ -12,7 +12,7 @@ import {
 import { Markdown } from "@/features/markdown/Markdown";
 import type { PartOf } from "@/state";
 import { PartRow } from "./PartRow";
-import { t } from "./strings";
+import { stepTitle, t } from "./strings";
 import { Unsettled } from "./Unsettled";
 
 type Step = PartOf<"workflow-progress">["steps"][number];
@@ -31,7 +31,7 @@ export function AgentStep({ part, messageId }: { part: PartOf<"agent-step">; mes
     <PartRow
       icon={PHASE_ICONS[part.phase]}
       kind={t(part.phase)}
-      name={part.title}
+      name={stepTitle(part.title)}
       status={part.status === "streaming" && <Unsettled messageId={messageId} />}
     >
       {part.detail && <Markdown text={part.detail} />}
@@ -71,15 +71,15 @@ function RouteStep({ step: { id, title, state }, messageId }: { step: Step; mess
     <li
       aria-current={state === "running" ? "step" : undefined}
       className={clsx(
-        "group flex gap-2 aria-[current]:font-medium",
+        "group/step flex gap-2 aria-[current]:font-medium",
         state === "waiting" && "text-muted-foreground",
       )}
     >
       <div className="flex flex-col items-center gap-0.5 pt-0.5">
         {state === "running" ? <Unsettled messageId={messageId} /> : <StateMark state={state} />}
-        <div className="w-px flex-1 bg-border group-last:hidden" />
+        <div className="w-px flex-1 bg-border group-last/step:hidden" />
       </div>
-      <span className="wrap-anywhere min-w-0 pb-1.5 group-last:pb-0">
+      <span className="wrap-anywhere min-w-0 pb-1.5 group-last/step:pb-0">
         {fixed ? t(fixed) : title}
       </span>
     </li>

@@ -1,4 +1,4 @@
-import { defineStrings } from "@/lib/i18n";
+import { defineStrings, language } from "@/lib/i18n";
 
 export const t = defineStrings({
   en: {
@@ -68,3 +68,23 @@ export const t = defineStrings({
     requestChanges: "要求修改",
   },
 });
+
+/** The gateway's own titles for an agent's steps. The others are the model's words. */
+const CHINESE_STEP_TITLES = new Map([
+  ["Planning", "正在规划"],
+  ["Made a plan", "已制定计划"],
+  ["Kept the usual plan", "沿用常规计划"],
+  ["You approved the plan", "你批准了计划"],
+  ["You asked for changes", "你要求修改"],
+  ["You declined the plan", "你拒绝了计划"],
+  ["Checking the draft", "正在检查草稿"],
+  ["The model gave no verdict", "模型未给出结论"],
+  ["Found problems", "发现问题"],
+  ["Every check passed", "全部检查通过"],
+  ["Delivered", "已交付"],
+  ["Stopped", "已停止"],
+]);
+
+export function stepTitle(title: string): string {
+  return (language === "zh" && CHINESE_STEP_TITLES.get(title)) || title;
+}
