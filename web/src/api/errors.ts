@@ -29,6 +29,13 @@ export class ApiError extends Error {
   }
 }
 
+/** A handler for a rejection, which lets any other failure through. */
+export function ignoreStatus(status: number): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof ApiError && error.status === status)) throw error;
+  };
+}
+
 const AUTHORITY_CODES = [
   "CONVERSATION_REGISTRY_UNAVAILABLE",
   "CHAT_THREAD_HYDRATION_UNAVAILABLE",

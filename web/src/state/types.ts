@@ -68,7 +68,7 @@ export interface Thread {
   hasOlder: boolean;
   /** The message that `open` was asked to show. */
   focusId: string | null;
-  /** The unsent text that was stored when the thread opened. */
+  /** The unsent text as the store has it. `useDraft` is ahead of it while the user types. */
   draft: string;
 }
 

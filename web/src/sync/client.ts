@@ -2,11 +2,14 @@
 import { ApiError } from "@/api/errors";
 import type { Hint } from "@/api/wire";
 import type { ChatActions } from "@/state/types";
-import { conversationActions } from "./conversation-actions";
+import { askingActions } from "./actions/asking";
+import { conversationActions } from "./actions/conversations";
+import { custodyActions } from "./actions/custody";
+import { editingActions } from "./actions/editing";
+import { localActions } from "./actions/local";
+import { ThreadWriter } from "./actions/thread-writer";
 import { Engine, type Environment } from "./engine";
-import { messageActions } from "./message-actions";
 import type { StoreChange } from "./replica";
-import { storeActions } from "./store-actions";
 
 export type Client = ReturnType<typeof createClient>;
 
@@ -17,10 +20,13 @@ export function createClient(environment: Environment, addressedId: string | nul
   const painted = connection.start(addressedId);
   tasks.spawn(painted);
 
+  const writer = new ThreadWriter(engine);
   const actions: ChatActions = {
-    ...messageActions(engine),
+    ...askingActions(engine, writer),
+    ...editingActions(engine, writer),
+    ...custodyActions(engine),
     ...conversationActions(engine),
-    ...storeActions(engine),
+    ...localActions(engine),
     loadOlder: () => view.current.loadOlder(),
     loadMoreConversations: sidebar.loadMore,
     reconnect: connection.reconnect,

@@ -7,14 +7,14 @@ import { INITIAL_STATE } from "@/state/initial";
 import type { ChatState } from "@/state/types";
 import type { IndexedDbApi } from "@/store/database";
 import { LocalStore } from "@/store/local-store";
-import { Connection } from "./connection";
-import { Delivery } from "./delivery";
+import { Delivery } from "./delivery/delivery";
 import { Replica, type StoreChange } from "./replica";
-import { Replies } from "./replies";
+import { Replies } from "./replies/replies";
+import { Connection } from "./restore/connection";
 import { LocalSearch } from "./search";
-import { Sidebar } from "./sidebar";
 import { type Clock, Tasks } from "./tasks";
-import { View } from "./view";
+import { Sidebar } from "./view/sidebar";
+import { View } from "./view/view";
 
 export interface Environment {
   storage: IndexedDbApi;

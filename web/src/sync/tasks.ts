@@ -46,7 +46,7 @@ export class Tasks {
   }
 
   close(): void {
-    this.closing.abort();
+    this.closing.abort(new Error("The client is closed."));
   }
 }
 

@@ -1,7 +1,7 @@
 /** A chat's active branch as a Markdown document. */
 import type { Message, Part } from "@/api/message";
-import type { ArchivedChat } from "./export";
-import { t } from "./strings";
+import { t } from "../strings";
+import type { ArchivedChat } from "./archive";
 
 export function toMarkdown(chat: ArchivedChat): string {
   const blocks = [`# ${chat.title}`, ...activeBranch(chat).flatMap(messageBlocks)];

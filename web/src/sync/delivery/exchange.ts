@@ -1,17 +1,17 @@
-/** One request of delta sync: it pushes the head of the outbox and pulls one page. */
+/** The requests of delta sync, each with the write that stores its answer. */
 import type { Change } from "@/api/wire";
 import { readRecord } from "@/store/branch";
 import type { Transaction } from "@/store/database";
 import { applyNewest, applySync } from "@/store/patches";
 import { batches } from "@/store/push-back";
 import type { ConversationRow, OutboxEntry, PushBack } from "@/store/records";
-import { uploadAttachments } from "./attachments";
-import type { Engine } from "./engine";
+import { uploadAttachments } from "../attachments";
+import type { Engine } from "../engine";
 
 // Storing a page holds the database, and the user's own writes wait behind it.
 const PAGE_SIZE = 250;
 
-/** `outbox` is the head of the outbox. Returns whether everything has now been pulled. */
+/** Pushes the head of the outbox and pulls one page. Returns whether that was the last page. */
 export async function exchange(engine: Engine, row: ConversationRow, outbox: OutboxEntry[]) {
   const entries = nextBatch(outbox);
   const changes = await engine.replica.read(async (tx) => {
@@ -37,6 +37,13 @@ export async function exchange(engine: Engine, row: ConversationRow, outbox: Out
 export async function pullNewest(engine: Engine, id: string): Promise<void> {
   const { messages } = await engine.gateway.newestMessages(id);
   await engine.replica.change(id, (tree) => applyNewest(tree, messages));
+}
+
+/** Creates the Registry's row for a chat that has not had a send accepted. */
+export async function register(engine: Engine, row: ConversationRow): Promise<void> {
+  const { id: conversationId, title, storage, createdAt } = row;
+  await engine.gateway.create({ conversationId, title, storage, createdAt });
+  await engine.replica.change(row.id, async (tree) => tree.update({ registration: "registered" }));
 }
 
 /** One push-back, which is a batch in itself, or the changes that precede the next send. */

@@ -1,9 +1,9 @@
 /** The window of the conversation list that is on screen. */
 import { readSidebar, SIDEBAR_SIZE } from "@/store/first-paint";
 import type { ConversationRow } from "@/store/records";
-import type { Engine } from "./engine";
-import { listPage } from "./listing";
-import { oneAtATime } from "./tasks";
+import type { Engine } from "../engine";
+import { listPage } from "../restore/list";
+import { oneAtATime } from "../tasks";
 
 const GROWTH = 30;
 

@@ -2,10 +2,10 @@
 import type { Hint } from "@/api/wire";
 import { readRow } from "@/store/conversation-index";
 import { SIDEBAR_SIZE } from "@/store/first-paint";
-import type { Engine } from "./engine";
+import type { Engine } from "../engine";
+import { joinRunningReply } from "../restore/thread";
+import { oneAtATime } from "../tasks";
 import { Lane } from "./lane";
-import { joinRunningReply } from "./restore";
-import { oneAtATime } from "./tasks";
 
 export class Delivery {
   private readonly lanes = new Map<string, Lane>();

@@ -7,10 +7,10 @@ import { readVisibleRows, summaryOf } from "@/store/conversation-index";
 import { isOnlyCopy } from "@/store/eviction";
 import { parentsFirst } from "@/store/push-back";
 import type { ConversationRow, Summary } from "@/store/records";
-import { toBase64 } from "./attachments";
-import type { Engine } from "./engine";
+import { toBase64 } from "../attachments";
+import type { Engine } from "../engine";
+import { t } from "../strings";
 import { toMarkdown } from "./markdown";
-import { t } from "./strings";
 
 export interface ArchivedChat extends Summary {
   activeLeafId: string | null;

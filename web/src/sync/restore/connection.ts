@@ -4,10 +4,10 @@ import { INITIAL_STATE } from "@/state/initial";
 import type { Connection as ConnectionState } from "@/state/types";
 import { conversationToOpen } from "@/store/first-paint";
 import { updateHeader } from "@/store/header";
-import type { Engine } from "./engine";
-import { listChanges } from "./listing";
-import { confirmThread, probeMemory } from "./restore";
-import { oneAtATime, retryDelay } from "./tasks";
+import type { Engine } from "../engine";
+import { oneAtATime, retryDelay } from "../tasks";
+import { listChanges } from "./list";
+import { confirmThread, probeMemory } from "./thread";
 
 export class Connection {
   /** Whether the server has named this tab's owner since the store was painted. */

@@ -12,12 +12,12 @@ import { isOnlyCopy } from "@/store/eviction";
 import { BLANK_DRAFT_ID } from "@/store/first-paint";
 import { NEW_HEADER, updateHeader } from "@/store/header";
 import type { ConversationRow } from "@/store/records";
-import { readAttachment } from "./attachments";
-import type { Engine } from "./engine";
+import { readAttachment } from "../attachments";
+import type { Engine } from "../engine";
 
 const PREVIEW_SIZE = 20;
 
-export function storeActions(engine: Engine) {
+export function localActions(engine: Engine) {
   const { connection, gateway, replica, search, store, view } = engine;
 
   async function searchServer(query: string): Promise<SearchHit[]> {
@@ -33,7 +33,7 @@ export function storeActions(engine: Engine) {
 
   return {
     saveDraft(id, text) {
-      if (text) view.current.isInUse = true;
+      if (view.current.id === id) view.current.noteDraft(text);
       const conversationId = id ?? BLANK_DRAFT_ID;
       return replica.writeQuietly(async (tx) => {
         if (!text) tx.delete("drafts", [conversationId]);
@@ -83,7 +83,8 @@ export function storeActions(engine: Engine) {
 
     readAttachment: (id, attachmentId) => readAttachment(engine, id, attachmentId),
 
-    exportChats: async (id, format) => (await import("./export")).exportChats(engine, id, format),
+    exportChats: async (id, format) =>
+      (await import("../export/archive")).exportChats(engine, id, format),
 
     listStored: () =>
       replica.read(async (tx, header) => {

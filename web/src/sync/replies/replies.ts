@@ -3,8 +3,8 @@ import { type Message, type Part, textOf } from "@/api/message";
 import type { Overlay } from "@/state/compose";
 import type { ConversationRow, PendingReply, Send } from "@/store/records";
 import { acceptSend } from "@/store/turns";
-import { withData } from "./attachments";
-import type { Engine } from "./engine";
+import { withData } from "../attachments";
+import type { Engine } from "../engine";
 import { Line } from "./line";
 import { LiveReply } from "./live-reply";
 
@@ -90,7 +90,7 @@ export class Replies {
     this.controlParts.clear();
   }
 
-  private isKnown(replyId: string): boolean {
+  isKnown(replyId: string): boolean {
     return this.live.has(replyId) || this.retiredIds.has(replyId);
   }
 

@@ -7,8 +7,8 @@ import type { Transaction } from "@/store/database";
 import { type LocalThread, readStanding, type ThreadStanding } from "@/store/first-paint";
 import { SNAPSHOT_SIZE } from "@/store/local-store";
 import type { BranchNode, Header } from "@/store/records";
-import type { Engine } from "./engine";
-import { oneAtATime } from "./tasks";
+import type { Engine } from "../engine";
+import { oneAtATime } from "../tasks";
 
 export class OpenThread {
   standing: ThreadStanding;
@@ -17,7 +17,9 @@ export class OpenThread {
   status: Thread["status"];
   context: Message[] = [];
   focusId: string | null = null;
-  readonly draft: string;
+  draft: string;
+  /** What to open when this conversation is gone, in place of a blank draft. */
+  successor?: string | Promise<string | null | undefined>;
   /** How the thread ends on screen: its last stored message, and an unstored reply after that. */
   end: { lastStoredId: string | null; replyId?: string } = { lastStoredId: null };
   /** Whether the user has typed or acted here. */
@@ -58,6 +60,11 @@ export class OpenThread {
     this.engine.view.publish();
   }
 
+  noteDraft(text: string): void {
+    this.draft = text;
+    this.isInUse ||= text !== "";
+  }
+
   failToLoad(): void {
     if (this.status === "loading") this.setStatus("failed");
   }
@@ -85,13 +92,14 @@ export class OpenThread {
     const found = await engine.replica.read((tx, header) => this.read(tx, header, id, known));
     if (found.isGone) return engine.view.leave(this);
 
-    this.standing = found.standing;
-    ({ nodes: this.nodes, hasOlder: this.hasOlder } = found.branch ?? {
-      nodes: [],
-      hasOlder: false,
-    });
-    if (this.nodes.length > 0 && !this.isPartial) this.context = [];
-    this.setStatus(this.nodes.length > 0 ? "ready" : this.status);
+    const { standing, branch = { nodes: [], hasOlder: false } } = found;
+    const wasHidden = this.standing.row && !standing.row;
+    this.standing = standing;
+    this.nodes = branch.nodes;
+    this.hasOlder = branch.hasOlder;
+    if (wasHidden || (this.nodes.length > 0 && !this.isPartial)) this.context = [];
+    if (wasHidden) this.setStatus("loading");
+    else this.setStatus(this.nodes.length > 0 ? "ready" : this.status);
   });
 
   private async read(tx: Transaction, header: Header, id: string, known: BranchNode[]) {

@@ -1,7 +1,7 @@
 /** A long-lived request, and the lease that limits how many of them a browser holds. */
 import type { Attachment } from "@/api/message";
-import type { Engine } from "./engine";
-import type { Tasks } from "./tasks";
+import type { Engine } from "../engine";
+import type { Tasks } from "../tasks";
 
 // The gateway pings a quiet stream, so this much silence means that the connection is dead.
 const SILENCE_LIMIT_MS = 45_000;

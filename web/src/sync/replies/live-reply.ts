@@ -7,11 +7,11 @@ import { emptyReply, type UnstoredReply } from "@/state/compose";
 import type { PendingReply } from "@/store/records";
 import { stableProjection } from "@/store/stable";
 import { settleReply } from "@/store/turns";
-import type { Engine } from "./engine";
+import type { Engine } from "../engine";
+import { noteMissing } from "../restore/thread";
+import { t } from "../strings";
+import { oneAtATime, retryDelay } from "../tasks";
 import { Line, leaseStream } from "./line";
-import { noteMissing } from "./restore";
-import { t } from "./strings";
-import { oneAtATime, retryDelay } from "./tasks";
 
 const POLL_MS = 300;
 
@@ -76,7 +76,8 @@ export class LiveReply {
     } catch (error) {
       if (this.isClosed) return;
       if (error instanceof ApiError && error.isConversationMissing) {
-        this.engine.replies.retire(this);
+        this.fold.apply({ type: "error", errorText: t("replyLost") });
+        await this.settle();
         return noteMissing(this.engine, this.conversationId);
       }
       this.readAfter(retryDelay(this.failures++));

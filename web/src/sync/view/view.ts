@@ -4,9 +4,9 @@ import type { ShownMessage } from "@/state/types";
 import { readThread } from "@/store/first-paint";
 import { select } from "@/store/header";
 import type { Header } from "@/store/records";
-import type { Engine } from "./engine";
+import type { Engine } from "../engine";
+import { confirmThread } from "../restore/thread";
 import { OpenThread } from "./open-thread";
-import { confirmThread } from "./restore";
 
 const NOTHING_STORED = { conversation: null, outbox: [], draft: "" };
 
@@ -18,10 +18,16 @@ export class View {
     this.current = new OpenThread(engine, null, NOTHING_STORED);
   }
 
-  /** Paints a conversation from its snapshot. Returns undefined if a later call has taken over. */
+  /**
+   * Paints a conversation from its snapshot, and selects it. Returns undefined if a later call has
+   * taken over.
+   */
   async show(id: string | null, focusId?: string): Promise<OpenThread | undefined> {
+    const { replica } = this.engine;
     const opening = ++this.openings;
-    const local = await this.engine.replica.read((tx, header) => readThread(tx, header, id));
+    const [local, selectedId] = await replica.read(async (tx, header) => {
+      return [await readThread(tx, header, id), header.selectedConversationId] as const;
+    });
     if (opening !== this.openings) return undefined;
     const thread = new OpenThread(this.engine, id, local);
     this.replace(thread);
@@ -31,27 +37,30 @@ export class View {
     } else {
       this.publish();
     }
-    // It finds what the snapshot lacks, if that is damaged or trimmed, and any change since.
-    await thread.refresh();
+    await Promise.all([
+      // It finds what the snapshot lacks, if that is damaged or trimmed, and any change since.
+      thread.refresh(),
+      id && id !== selectedId && replica.writeQuietly((tx) => select(tx, id)),
+    ]);
     return thread;
   }
 
-  /** Shows a conversation, selects it, and has the server confirm it. */
+  /** Shows a conversation and has the server confirm it, or starts a blank draft. */
   async open(id: string | null, focusId?: string): Promise<void> {
     const { connection, replica, tasks } = this.engine;
     const thread = await this.show(id, focusId);
     if (thread !== this.current) return;
-    await replica.writeQuietly((tx) => select(tx, id));
+    if (id === null) return replica.writeQuietly((tx) => select(tx, null));
     if (!connection.isConfirmed) return;
     tasks.spawn(
       confirmThread(this.engine, thread).catch((error) => connection.threadFailed(error)),
     );
   }
 
-  /** The conversation is gone. Moves to the selected one if that is another, else a blank draft. */
+  /** The conversation is gone. A hint may say so before the answer that names the fallback. */
   async leave(thread: OpenThread): Promise<void> {
-    const selectedId = await this.engine.replica.read(async (_, h) => h.selectedConversationId);
-    if (thread === this.current) await this.open(selectedId === thread.id ? null : selectedId);
+    const successorId = await thread.successor;
+    if (thread === this.current) await this.open(successorId ?? null);
   }
 
   /** A browser with no selection of its own takes the server's, unless the user has begun. */

@@ -6,9 +6,9 @@ import { unansweredQuestion } from "@/state/selectors";
 import { newRow } from "@/store/conversation-index";
 import { adoptStorage } from "@/store/push-back";
 import { notePending } from "@/store/turns";
-import type { Engine } from "./engine";
-import { pullNewest } from "./exchange";
-import type { OpenThread } from "./open-thread";
+import { pullNewest } from "../delivery/exchange";
+import type { Engine } from "../engine";
+import type { OpenThread } from "../view/open-thread";
 
 /** Returns whether the model's memory answered. It throws if that failed. */
 export async function confirmThread(engine: Engine, thread: OpenThread): Promise<boolean> {
@@ -19,7 +19,6 @@ export async function confirmThread(engine: Engine, thread: OpenThread): Promise
     thread.setStatus("ready");
     return false;
   }
-  if (thread.status === "failed") thread.setStatus("loading");
   try {
     const memory = await engine.gateway.thread(id, !needsContext(thread, standing.row?.storage));
     await ensureListed(engine, thread, memory);
@@ -60,7 +59,7 @@ export async function joinRunningReply(engine: Engine, id: string, knownReplyId?
   const question = state.thread.id === id ? unansweredQuestion(state) : undefined;
   if (question?.state !== "stored" || knownReplyId === null) return;
   const replyId = knownReplyId ?? (await engine.gateway.thread(id, true)).runningReplyId;
-  if (!replyId || engine.replies.find(replyId)) return;
+  if (!replyId || engine.replies.isKnown(replyId)) return;
   await engine.replica.change(id, async (tree) => {
     notePending(tree, { replyId, questionId: question.message.id });
   });

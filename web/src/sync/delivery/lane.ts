@@ -11,10 +11,10 @@ import type { Transaction } from "@/store/database";
 import { BATCH } from "@/store/push-back";
 import type { ConversationRow, Header, MessageRecord, Send } from "@/store/records";
 import { refuseSend } from "@/store/turns";
-import type { Engine } from "./engine";
-import { exchange, pullNewest } from "./exchange";
-import { noteMissing } from "./restore";
-import { oneAtATime, retryDelay } from "./tasks";
+import type { Engine } from "../engine";
+import { noteMissing } from "../restore/thread";
+import { oneAtATime, retryDelay } from "../tasks";
+import { exchange, pullNewest, register } from "./exchange";
 
 const DEBOUNCE_MS = 400;
 
@@ -120,13 +120,6 @@ export class Lane {
     this.failure = failure;
     this.engine.view.publish();
   }
-}
-
-/** Creates the Registry's row for a chat that has not had a send accepted. */
-export async function register(engine: Engine, row: ConversationRow): Promise<void> {
-  const { id: conversationId, title, storage, createdAt } = row;
-  await engine.gateway.create({ conversationId, title, storage, createdAt });
-  await engine.replica.change(row.id, async (tree) => tree.update({ registration: "registered" }));
 }
 
 /** Undefined for a conversation that is deleted or stranded. */

@@ -6,7 +6,7 @@ import { updateHeader } from "@/store/header";
 import { restamp } from "@/store/ownership";
 import { reconcile } from "@/store/reconcile";
 import { type Header, UNKNOWN_OWNER } from "@/store/records";
-import type { Engine } from "./engine";
+import type { Engine } from "../engine";
 
 /** Brings the index up to the server's cursor. */
 export async function listChanges(engine: Engine): Promise<void> {
@@ -75,7 +75,7 @@ async function apply(
 }
 
 async function changeOwner(engine: Engine, list: ConversationList, baseline: Header) {
-  const { connection, replica, replies, search, sidebar } = engine;
+  const { connection, replica, replies, search, sidebar, view } = engine;
   await replica.writeQuietly(async (tx, header) => {
     // Otherwise another tab has had an answer meanwhile, which may be the newer one.
     if (header.ownerId === baseline.ownerId) await restamp(tx, header, list);
@@ -85,6 +85,7 @@ async function changeOwner(engine: Engine, list: ConversationList, baseline: Hea
   if (baseline.ownerId !== UNKNOWN_OWNER) {
     connection.isConfirmed = false;
     for (const part of [replies, search, sidebar]) part.reset();
+    await view.show(view.current.id);
     engine.tasks.spawn(connection.reconnect());
   }
   replica.announce({});

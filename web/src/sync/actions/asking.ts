@@ -1,0 +1,132 @@
+/** Asking the model, and steering its reply. */
+import type { Message } from "@/api/message";
+import { runningReply } from "@/state/selectors";
+import type { ChatActions, Question } from "@/state/types";
+import { newRow } from "@/store/conversation-index";
+import type { Tree } from "@/store/tree";
+import { queueQuestion, queueRegeneration } from "@/store/turns";
+import { readAttachment } from "../attachments";
+import type { Engine } from "../engine";
+import { t } from "../strings";
+import type { OpenThread } from "../view/open-thread";
+import type { ThreadWriter } from "./thread-writer";
+
+const TITLE_LENGTH = 60;
+
+export function askingActions(engine: Engine, writer: ThreadWriter) {
+  const { delivery, gateway, replica, replies, state, view } = engine;
+
+  async function startChat(blank: OpenThread, question: Question): Promise<void> {
+    const { message, queue } = prepare(engine, question);
+    const { createdAt } = message;
+    const id = engine.newId();
+    const storage = state.getState().historyAvailable ? (question.storage ?? "synced") : "device";
+    const title = titleOf(question);
+    const summary = { id, title, storage, pinned: false, createdAt, lastActiveAt: createdAt };
+    await replica.change(
+      id,
+      (tree) => queue(tree, null),
+      (owner) => newRow(summary, owner, "new"),
+    );
+    delivery.deliver(id);
+    const thread = blank === view.current ? await view.show(id) : undefined;
+    if (thread) thread.isCatchingUp = false;
+  }
+
+  async function continueChat(thread: OpenThread, question: Question): Promise<void> {
+    const { message, queue } = prepare(engine, question);
+    const { lastStoredId, replyId } = thread.end;
+    thread.aimAt(message.id);
+    const id = await writer.change(thread, async (tree) => {
+      // The reply on screen may have been stored a moment ago.
+      const isAnswered = replyId !== undefined && (await tree.record(replyId));
+      await queue(tree, isAnswered ? replyId : lastStoredId);
+    });
+    delivery.deliver(id);
+  }
+
+  async function steer(replyId: string, request: (conversationId: string) => Promise<unknown>) {
+    const reply = replies.find(replyId);
+    const conversationId = reply?.conversationId ?? view.current.id;
+    if (conversationId === null) return;
+    // A paused reply is not being read, here or in the other tabs.
+    await request(conversationId).finally(() => reply?.read());
+    replica.announce({ conversationId });
+  }
+
+  return {
+    send: (question) =>
+      writer.act((thread) => (thread.id ? continueChat : startChat)(thread, question)),
+
+    editQuestion: (messageId, text, model) =>
+      writer.act(async (thread) => {
+        const original = thread.nodes.find(({ message }) => message.id === messageId)?.message;
+        if (!original || thread.id === null) throw new Error(t("notOnDevice"));
+        // Each message has its own copy of a file, which is deleted with it.
+        const files: File[] = [];
+        for (const { id, name, mediaType: type } of original.attachments ?? []) {
+          files.push(new File([await readAttachment(engine, thread.id, id)], name, { type }));
+        }
+        const { message, queue } = prepare(engine, {
+          text,
+          model,
+          files,
+          context: original.context,
+        });
+        thread.aimAt(message.id);
+        delivery.deliver(await writer.change(thread, (tree) => queue(tree, original.parentId)));
+      }),
+
+    regenerate: (messageId, { model, useHistory } = {}) =>
+      writer.act(async (thread) => {
+        const ask = { replyId: engine.newId(), model };
+        const id = await writer.change(thread, async (tree) => {
+          if (useHistory) tree.update({ useHistory });
+          await queueRegeneration(tree, await writer.questionOf(tree, messageId), ask);
+        });
+        delivery.deliver(id);
+      }),
+
+    async stop() {
+      const replyId = runningReply(state.getState())?.message.id;
+      if (replyId) await steer(replyId, (id) => gateway.stop(id, replyId));
+    },
+
+    decide: (replyId, interruptId, approved, note) =>
+      steer(replyId, (id) => gateway.decide(id, { replyId, interruptId, approved, note })),
+  } satisfies Partial<ChatActions>;
+}
+
+/** Makes the question's message, and the work that stores it with its files and queues its send. */
+function prepare(engine: Engine, { text, context, model, files = [] }: Question) {
+  if (!text.trim() && files.length === 0 && !context) throw new Error(t("emptyMessage"));
+  const contents = new Map(files.map((file) => [engine.newId(), file]));
+  const attachments = Array.from(contents, ([id, { name, type, size }]) => {
+    return { id, name, mediaType: type || "application/octet-stream", size };
+  });
+  const message: Message = {
+    id: engine.newId(),
+    parentId: null,
+    role: "user",
+    // The server replaces lone surrogates, and the two copies should agree.
+    parts: [{ type: "text", text: text.toWellFormed() }],
+    createdAt: engine.timestamp(),
+    ...(context && { context }),
+    ...(attachments.length > 0 && { attachments }),
+  };
+  const ask = { replyId: engine.newId(), model };
+
+  function queue(tree: Tree, parentId: string | null): Promise<void> {
+    for (const [id, content] of contents) {
+      tree.tx.put("attachments", { conversationId: tree.id, id, content });
+    }
+    return queueQuestion(tree, { ...message, parentId }, ask);
+  }
+  return { message, queue };
+}
+
+/** It stands in until the server's own title is listed. */
+function titleOf({ text, files }: Question): string {
+  const source = text.trim() || (files?.[0]?.name ?? "");
+  return source.slice(0, TITLE_LENGTH).replace(/\s+/g, " ").toWellFormed();
+}

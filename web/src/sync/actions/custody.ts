@@ -1,0 +1,98 @@
+/** Moving a transcript between this browser and History: conversion, recovery and copying. */
+import { ignoreStatus } from "@/api/errors";
+import type { ChatActions } from "@/state/types";
+import { readRecords } from "@/store/branch";
+import { readRow, readVisibleRows } from "@/store/conversation-index";
+import { switchBranch } from "@/store/edits";
+import { moveToNewId } from "@/store/new-id";
+import { adoptStorage, pushBackEverything } from "@/store/push-back";
+import type { Tree } from "@/store/tree";
+import { readAttachment } from "../attachments";
+import { register } from "../delivery/exchange";
+import type { Engine } from "../engine";
+import { t } from "../strings";
+import { confirmedRow, isStranded, refuseIfReadOnly, registeredRow } from "./rows";
+
+const CONVERSION_ATTEMPTS = 3;
+
+export function custodyActions(engine: Engine) {
+  const { delivery, gateway, replica, store, view } = engine;
+
+  /** History is to have all that this browser holds of a synced chat, on the branch it shows. */
+  async function handToHistory(tree: Tree): Promise<void> {
+    if (tree.row.storage === "device") return;
+    await pushBackEverything(tree);
+    if (tree.row.activeLeafId) await switchBranch(tree, tree.row.activeLeafId, engine.newId());
+  }
+
+  /** History lets go of the transcript only if this browser's cursor shows that it has all of it. */
+  async function takeFromHistory(id: string, attemptsLeft: number): Promise<unknown> {
+    await delivery.sync(id);
+    const [row, waitingCount, records] = await replica.read((tx) =>
+      Promise.all([readRow(tx, id), tx.count("outbox", [id]), readRecords(tx, id)]),
+    );
+    if (!row) throw new Error(t("chatGone"));
+    if (waitingCount > 0 || row.pendingReplies.length > 0) throw new Error(t("stillSending"));
+    for (const file of records.flatMap(({ message }) => message.attachments ?? [])) {
+      await readAttachment(engine, id, file.id).catch(ignoreStatus(404));
+    }
+    if (store.isVolatile) throw new Error(t("cannotHoldOnlyCopy"));
+    const { syncedCursor: expectedCursor, cursorTag } = row;
+    const converting = gateway.convert(id, { storage: "device", expectedCursor, cursorTag });
+    if (attemptsLeft === 1) return converting;
+    // A 409 means that another device has written since the sync.
+    return (await converting.catch(ignoreStatus(409))) ?? takeFromHistory(id, attemptsLeft - 1);
+  }
+
+  async function copyToNewId(id: string): Promise<void> {
+    const newId = engine.newId();
+    if (view.current.id === id) view.current.successor = newId;
+    const row = await replica.write(async (tx, header) => {
+      const tree = await moveToNewId(tx, header, id, newId);
+      if (!tree) return undefined;
+      await handToHistory(tree);
+      await tree.save(store.snapshotSize);
+      return tree.row;
+    });
+    if (!row) return;
+    await register(engine, row);
+    delivery.deliver(newId);
+  }
+
+  return {
+    async convertStorage(id, storage) {
+      if ((await registeredRow(engine, id)).storage === storage) return;
+      if (storage === "device") {
+        await replica.change(id, async (tree) => tree.update({ keepWhole: true }));
+        await takeFromHistory(id, CONVERSION_ATTEMPTS);
+      } else {
+        await gateway.convert(id, { storage });
+      }
+      await replica.change(id, async (tree) => {
+        await adoptStorage(tree, storage);
+        await tree.describe({ storage });
+        await handToHistory(tree);
+      });
+      delivery.deliver(id);
+    },
+
+    async recover(id) {
+      const row = await confirmedRow(engine, id);
+      if (!isStranded(engine, row)) return;
+      const isOwn = row.ownerId === replica.ownerId;
+      // A 404 means that the id is deleted, or is someone else's.
+      const hasId = isOwn && (await register(engine, row).then(() => true, ignoreStatus(404)));
+      if (!hasId) return copyToNewId(id);
+      await replica.change(id, handToHistory);
+      delivery.deliver(id);
+    },
+
+    async copyStranded() {
+      refuseIfReadOnly(engine);
+      const rows = await replica.read(readVisibleRows);
+      const stranded = rows.filter(({ ownerId }) => ownerId !== replica.ownerId);
+      // Oldest first, since each copy becomes the most recent.
+      for (const { id } of stranded.reverse()) await copyToNewId(id);
+    },
+  } satisfies Partial<ChatActions>;
+}

@@ -1,0 +1,86 @@
+/** Changing the open thread's tree. Each change is stored and shown, and then delivered. */
+import type { ChatActions } from "@/state/types";
+import { BranchReader } from "@/store/branch";
+import { deleteMessages, editText, keepReply, switchBranch } from "@/store/edits";
+import { keptProjection } from "@/store/stable";
+import type { Tree } from "@/store/tree";
+import type { Engine } from "../engine";
+import { t } from "../strings";
+import type { OpenThread } from "../view/open-thread";
+import { requireRecord, type ThreadWriter } from "./thread-writer";
+
+export function editingActions(engine: Engine, writer: ThreadWriter) {
+  const { delivery, gateway, replies, tasks, view } = engine;
+  const newId = () => engine.newId();
+
+  function edit(work: (tree: Tree, thread: OpenThread) => Promise<void>): Promise<void> {
+    return writer.act(async (thread) => {
+      delivery.syncSoon(await writer.change(thread, (tree) => work(tree, thread)));
+    });
+  }
+
+  async function remove(find: (tree: Tree) => Promise<string[]>): Promise<void> {
+    let ids: string[] = [];
+    await edit(async (tree) => {
+      ids = await find(tree);
+      await deleteMessages(tree, ids, newId);
+    });
+    // Nobody will read what is still being written for a deleted question.
+    for (const reply of ids.flatMap((id) => replies.to(id))) {
+      if (!reply.isSettled) tasks.spawn(gateway.stop(reply.conversationId, reply.pending.replyId));
+      replies.retire(reply);
+    }
+  }
+
+  return {
+    async keep(replyId) {
+      const reply = replies.find(replyId);
+      const kept = reply?.shown.state === "stopped" ? keptProjection(reply.shown.message) : null;
+      if (!reply || !kept) throw new Error(t("nothingToKeep"));
+      await edit(async (tree, thread) => {
+        await requireRecord(tree, reply.pending.questionId);
+        await keepReply(tree, kept, newId());
+        await switchBranch(tree, replyId, newId());
+        thread.aimAt(replyId);
+      });
+      replies.retire(reply);
+    },
+
+    editInPlace: (messageId, text) =>
+      edit(async (tree) => {
+        if (!text.trim()) throw new Error(t("emptyMessage"));
+        editText(tree, await requireRecord(tree, messageId), text.toWellFormed(), newId());
+      }),
+
+    async switchBranch(siblingId) {
+      const unstored = replies.find(siblingId);
+      if (unstored) {
+        unstored.isSetAside = false;
+        return view.publish();
+      }
+      await edit(async (tree, thread) => {
+        const { message } = await requireRecord(tree, siblingId);
+        for (const reply of replies.to(message.parentId)) reply.isSetAside = true;
+        await switchBranch(tree, siblingId, newId());
+        thread.aimAt(siblingId);
+      });
+    },
+
+    deleteTurn: (messageId) =>
+      remove(async (tree) => {
+        const { id } = await writer.questionOf(tree, messageId);
+        const children = await tree.children(id);
+        const answers = children.filter(({ message }) => message.role === "assistant");
+        return [id, ...answers.map((answer) => answer.id)];
+      }),
+
+    async deleteBranch(messageId) {
+      const unstored = replies.find(messageId);
+      if (unstored?.isSettled) return replies.retire(unstored);
+      await remove(async (tree) => {
+        const { id } = await requireRecord(tree, messageId);
+        return new BranchReader(tree.tx, tree.id).subtree(id);
+      });
+    },
+  } satisfies Partial<ChatActions>;
+}
