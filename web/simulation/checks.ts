@@ -46,6 +46,8 @@ function checkCopy(device: string, copy: Copy, fresh: Fresh): void {
   for (const { id, serverSynced, refusal } of copy.records) {
     assert(serverSynced && !refusal, `${device} shows ${id} as not stored: ${refusal}`);
   }
+  // With no active leaf, each device shows the newest branch.
+  if (fresh.activeLeafId === null) return;
   assert.equal(copy.row?.activeLeafId, fresh.activeLeafId, `${device} has another active leaf`);
 }
 
