@@ -25,12 +25,20 @@ def _header_safe(key: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _without_password(url: HttpUrl) -> HttpUrl:
+    if url.username or url.password:
+        raise ValueError("must hold no user or password; give an API key instead")
+    return url
+
+
 def _name_as_model(value: object) -> object:
     return {"name": value} if isinstance(value, str) else value
 
 
 ApiKey = Annotated[SecretStr, AfterValidator(_header_safe)]
+BaseUrl = Annotated[HttpUrl, AfterValidator(_without_password)]
 ContextTokens = Annotated[int, Field(ge=1024, le=100_000_000)]
+ModelName = Annotated[str, Field(min_length=1, max_length=150)]
 ProviderName = Annotated[str, Field(pattern=r"^\w[\w. -]*$", max_length=64)]
 
 
@@ -41,14 +49,14 @@ class _Section(BaseModel):
 
 
 class ModelConfig(_Section):
-    name: str = Field(min_length=1, max_length=150)
+    name: ModelName
     context_tokens: ContextTokens | None = None
     tools: bool = True
     images: bool = True
 
 
 class ProviderConfig(_Section):
-    base_url: HttpUrl
+    base_url: BaseUrl
     api_key: ApiKey | None = None
     context_tokens: ContextTokens | None = None
     models: list[Annotated[ModelConfig, BeforeValidator(_name_as_model)]] = []
@@ -56,7 +64,7 @@ class ProviderConfig(_Section):
 
 
 class ModelSettings(Settings):
-    model_base_url: HttpUrl | None = None
+    model_base_url: BaseUrl | None = None
     model_api_key: ApiKey | None = None
     model: str | None = None
     model_context_tokens: ContextTokens = 32_768

@@ -15,6 +15,7 @@ from threadkeep.gateway.models.config import ModelSettings
 from threadkeep.gateway.models.errors import ModelError
 from threadkeep.gateway.models.provider import open_session
 from threadkeep.gateway.models.schemas import ModelEntry, ModelList
+from threadkeep.gateway.providers.saved import editable_providers_file
 
 
 @asynccontextmanager
@@ -38,7 +39,8 @@ async def list_models(
         ModelEntry(id=m.id, name=m.name, provider=m.provider.name, context_tokens=m.context_tokens)
         for m in await gateway.models.available()
     ]
-    listing = ModelList(models=entries, default_model=None)
+    can_add = editable_providers_file(gateway) is not None
+    listing = ModelList(models=entries, default_model=None, can_add_providers=can_add)
     with suppress(ModelError):
         listing.default_model = (await gateway.models.resolve(None)).id
     body = listing.model_dump_json().encode()

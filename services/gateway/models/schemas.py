@@ -13,3 +13,4 @@ class ModelEntry(Schema):
 class ModelList(Schema):
     models: list[ModelEntry]
     default_model: str | None
+    can_add_providers: bool
