@@ -13,7 +13,7 @@ export interface Fresh {
 }
 
 export function checkAll(fresh: Fresh, copies: Map<string, Copy>, ledger: Ledger): void {
-  checkTree(fresh);
+  for (const id of [...fresh.messages.keys(), fresh.activeLeafId]) ancestry(id, fresh);
   for (const [device, copy] of copies) checkCopy(device, copy, fresh);
   checkNothingLost(fresh, ledger);
   checkNothingExtra(fresh, ledger);
@@ -23,15 +23,15 @@ export function checkAll(fresh: Fresh, copies: Map<string, Copy>, ledger: Ledger
   if (!ledger.sawOutage) checkEdits(fresh, copies, ledger);
 }
 
-function checkTree({ messages, activeLeafId }: Fresh): void {
-  assert(!activeLeafId || messages.has(activeLeafId), "The active leaf is not a message");
-  for (const start of messages.values()) {
-    let depth = 0;
-    for (let id = start.parentId; id; id = messages.get(id)?.parentId ?? null) {
-      assert(messages.has(id), `${start.id} lies beneath ${id}, which is missing`);
-      assert(++depth < messages.size, `${start.id} lies in a cycle`);
-    }
+/** The message and all above it. It fails unless they lead to a root. */
+function ancestry(startId: string | null, { messages }: Fresh): string[] {
+  const ids: string[] = [];
+  for (let id = startId; id; id = messages.get(id)?.parentId ?? null) {
+    assert(messages.has(id), `The branch of ${startId} holds ${id}, which is missing`);
+    assert(!ids.includes(id), `${id} lies in a cycle`);
+    ids.push(id);
   }
+  return ids;
 }
 
 /** A device got its copy as old state plus deltas. */
@@ -46,9 +46,9 @@ function checkCopy(device: string, copy: Copy, fresh: Fresh): void {
   for (const { id, serverSynced, refusal } of copy.records) {
     assert(serverSynced && !refusal, `${device} shows ${id} as not stored: ${refusal}`);
   }
-  // With no active leaf, each device shows the newest branch.
-  if (fresh.activeLeafId === null) return;
-  assert.equal(copy.row?.activeLeafId, fresh.activeLeafId, `${device} has another active leaf`);
+  // The server may name an inner message, or none, from which a device goes on down.
+  const branch = [...ancestry(copy.row?.activeLeafId ?? null, fresh), null];
+  assert(branch.includes(fresh.activeLeafId), `${device} has another active branch`);
 }
 
 function checkNothingLost({ messages }: Fresh, ledger: Ledger): void {
