@@ -79,7 +79,7 @@ async def issue_link_code(
     await _store_code(gateway, caller, pb.CREDENTIAL_KIND_LINK_CODE, code, LINK_CODE_SECONDS)
     base = connection.base_url
     own_origin = None if is_loopback(base.hostname or "") else f"{base.scheme}://{base.netloc}"
-    origin = gateway.access.public_origin or own_origin
+    origin = gateway.access.public_origin or own_origin or gateway.access.network_url
     return schemas.LinkCode(
         code=code,
         expires_in_seconds=LINK_CODE_SECONDS,

@@ -2,7 +2,7 @@
 
 from threadkeep.gateway.auth.identity import Identity
 from threadkeep.gateway.context import Gateway
-from threadkeep.gateway.conversations.convert import from_registry
+from threadkeep.gateway.conversations.convert import fields_of
 from threadkeep.gateway.conversations.schemas import ConversationList, ListQuery
 from threadkeep.protos.registry.v1 import registry_pb2 as pb
 
@@ -19,13 +19,13 @@ async def read_list(gateway: Gateway, caller: Identity, query: ListQuery) -> Con
     )
     return ConversationList(
         owner_id=caller.owner_id,
-        conversations=[from_registry(gateway, row) for row in listed.conversations],
+        conversations=[fields_of(gateway, row) for row in listed.conversations],
         selected_conversation_id=listed.selected_conversation_id or None,
         next_page_token=listed.next_page_token or None,
         cursor=listed.cursor,
         cursor_tag=listed.cursor_tag,
         deleted_ids=list(listed.deleted_ids),
-        changed=[from_registry(gateway, row) for row in listed.changed],
+        changed=[fields_of(gateway, row) for row in listed.changed],
         has_more_changes=listed.has_more_changes,
         account=caller.account,
         merged_owner_ids=list(listed.merged_owner_ids),

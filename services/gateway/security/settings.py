@@ -25,6 +25,8 @@ class AccessSettings(Settings):
     listen: str = "127.0.0.1:8080"
     # The address that people use, when a proxy stands in front.
     public_url: AnyHttpUrl | None = None
+    # Where other devices find a server whose own user opens it on localhost. For the QR code.
+    network_url: str | None = Field(default=None, pattern=r"^https?://[^/]+$")
     # Host names to answer to, beside localhost, IP addresses and the public URL's. "*" is any.
     allowed_hosts: CommaList = []
     open_access: bool = False

@@ -56,6 +56,7 @@ def guarded(harness):
     env = {
         "THREADKEEP_ACCESS_CODE": ACCESS_CODE,
         "THREADKEEP_ALLOWED_HOSTS": "chat.example",
+        "THREADKEEP_NETWORK_URL": "http://chat.example:8440",
         "THREADKEEP_TRUSTED_PROXIES": "127.0.0.1",
         "THREADKEEP_READ_ONLY_TOKENS": READ_ONLY_TOKEN,
         "THREADKEEP_MAX_CONCURRENT_RUNS": "2",

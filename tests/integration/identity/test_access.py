@@ -41,9 +41,10 @@ async def test_a_members_link_code_lets_a_new_device_in(guarded, member, browser
     assert (await phone.list())["ownerId"] == (await member.list())["ownerId"]
 
 
-async def test_on_loopback_a_link_has_no_address(client):
-    link = await issue(client, "link-code")
+async def test_a_link_made_on_localhost_has_the_network_address_if_there_is_one(client, member):
+    link, reachable = await issue(client, "link-code"), await issue(member, "link-code")
 
+    assert reachable["url"].startswith("http://chat.example:8440/#link=")
     assert (link["url"], link["loopbackOnly"]) == (None, True)
 
 

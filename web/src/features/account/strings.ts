@@ -38,7 +38,7 @@ export const t = defineStrings({
     loopbackOnly:
       "Only this computer can reach the server. For other devices, restart it with an access code of your choice:",
     addressUnknown:
-      "On the other device, open this computer’s network address and enter the code. With THREADKEEP_PUBLIC_URL set, the QR code opens it for you.",
+      "On the other device, open this computer’s network address and enter the code. With THREADKEEP_NETWORK_URL set, the QR code opens it for you.",
     enterCode: "Enter a code",
     joinTitle: "Link this browser",
     join: "Link",
@@ -112,7 +112,7 @@ export const t = defineStrings({
     expired: "关联码已过期。请关闭后重新生成。",
     loopbackOnly: "目前只有这台电脑能访问服务器。要让其他设备访问，请设置一个访问码并重启：",
     addressUnknown:
-      "请在另一台设备上打开这台电脑的网络地址并输入关联码。设置 THREADKEEP_PUBLIC_URL 后，扫码即可直接打开。",
+      "请在另一台设备上打开这台电脑的网络地址并输入关联码。设置 THREADKEEP_NETWORK_URL 后，扫码即可直接打开。",
     enterCode: "输入代码",
     joinTitle: "关联此浏览器",
     join: "关联",
