@@ -1,6 +1,5 @@
 import pytest
 
-from tests.support.chat import ChatClient
 from tests.support.library import REFERENCE_SERVER, Mailbox, operator_env, wait_for_mcp_servers
 
 
@@ -17,10 +16,13 @@ def mailbox(folder):
 @pytest.fixture(scope="package")
 def stack(harness, folder, mailbox):
     """Two gateways, two working MCP servers and a dead one, and models of three kinds."""
-    skill = folder / "skills/haiku"
+    skill = folder / "ours/haiku"
     skill.mkdir(parents=True)
     (skill / "SKILL.md").write_text("---\ndescription: Short poems.\n---\nSee seasons.md first.")
     (skill / "seasons.md").write_text("Frogs mean spring.")
+    (skill.parent / "poet.md").write_text(
+        "---\ndeliverable: Poem\nreview: none\nsteps: [Think]\nchecks: [It scans]\n---\nBe a poet."
+    )
     reference_tools = ["echo", "get-sum", "get-structured-content"]
     servers = {
         "reference": REFERENCE_SERVER | {"autoApprove": True, "includeTools": reference_tools},
@@ -32,17 +34,16 @@ def stack(harness, folder, mailbox):
         for name, traits in {"small": {"contextTokens": 4096}, "plain": {"tools": False}}.items()
     }
     env = operator_env(
-        folder, servers, skillFolders=["skills"], maxToolRounds=3, providers=providers
+        folder,
+        servers,
+        skillFolders=["ours"],
+        agentFolders=["ours"],
+        maxToolRounds=3,
+        providers=providers,
     )
     with harness.stack(env=env, gateways=2) as stack:
         wait_for_mcp_servers(stack, "reference", "mail")
         yield stack
-
-
-@pytest.fixture
-async def client(stack):
-    async with ChatClient(stack.url) as client:
-        yield client
 
 
 @pytest.fixture

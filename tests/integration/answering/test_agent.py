@@ -108,3 +108,21 @@ async def test_a_model_with_no_tools_and_no_json_follows_the_usual_plan(chat, mo
     assert "The model gave no verdict" in titles
     assert (reply.ending, artifact_text(reply)) == ("finish", "Some prose.")
     assert not any(map(tools_offered, script.requests()))
+
+
+async def test_an_operators_agent_can_run_without_review(chat, model):
+    script = model.script(
+        plan("Find a rhyme"), "Frog, log.", "A frog on a log.", PASSED, "Written."
+    )
+
+    reply = await chat.say(script.marker, message={"context": {"agent": "poet"}})
+
+    assert [title for title, _ in route(reply)] == [
+        "Plan",
+        "Find a rhyme",
+        "Poem",
+        "Check",
+        "Finish",
+    ]
+    assert all("Be a poet." in request.prompt for request in script.requests())
+    assert "It scans" in script.requests()[3].prompt

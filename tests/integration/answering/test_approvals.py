@@ -31,7 +31,7 @@ async def test_each_call_is_approved_or_denied_on_its_own(chat, on_replica, mode
     second = await decide(on_replica, first, True)
     assert outcomes(second) == [f"Delivered to {ada}.", "4", None]
     repeated = await chat.decide(first, first.events[-1]["id"], True)
-    assert repeated.status_code in (204, 409)
+    assert repeated.status_code == 409
 
     reply = await decide(chat, second, False, note="Not Grace.")
     assert reply.ending == "finish"

@@ -21,7 +21,7 @@ async def test_the_catalogue_lists_local_and_mcp_entries_and_names_a_dead_server
         return {entry["name"] for entry in catalogue[kind]}
 
     assert names("skills") == {"code-review", "meeting-notes", "haiku"}
-    assert names("agents") == {"plan-to-tasks"}
+    assert names("agents") == {"plan-to-tasks", "poet"}
     assert names("prompts") >= {"translate", "reference:args-prompt"}
     assert [s["name"] for s in catalogue["mcpServers"] if not s["isAvailable"]] == ["dead"]
 
