@@ -71,6 +71,8 @@ class Visitor:
 
     async def _loaded(self):
         elapsed = await self.evaluate("bench.loaded")
+        # Loading the page is timed as a whole; long tasks are counted from here on.
+        await self.evaluate("bench.longTasks.splice(0)")
         await self.settle()
         return elapsed
 

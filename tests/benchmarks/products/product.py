@@ -29,6 +29,7 @@ class Turn:
 
     first_token_ms: float
     text: str
+    tool_results: int = 0
 
 
 class Product(ABC):
@@ -54,6 +55,10 @@ class Product(ABC):
         self.server.ask_to_stop()
         self.server.wait_until_stopped()
 
+    def restart(self):
+        self.stop()
+        return self.start()
+
     def processes(self):
         """Everything that works for it, by role."""
         groups = {"postgres": family(self._postgres_pid)}
@@ -65,6 +70,9 @@ class Product(ABC):
     def python_mebibytes(self):
         running = (p for p in family(self.server.pid) if "python" in p.exe())
         return sum(process.memory_info().rss for process in running) / 2**20
+
+    def mebibytes(self, role):
+        return sum(process.memory_info().rss for process in self.processes()[role]) / 2**20
 
     def new_session(self):
         return aiohttp.ClientSession(

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sys
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -58,7 +58,7 @@ class Threadkeep(Product):
     name = "Threadkeep"
     composer = "role=textbox[name='Message']"
 
-    def __init__(self, harness, folder, env):
+    def __init__(self, harness, folder):
         address = free_address()
         self.data_dir = folder / "threadkeep"
         options = ["--port", str(address.port), "--data-dir", self.data_dir]
@@ -68,12 +68,20 @@ class Threadkeep(Product):
             "THREADKEEP_DATABASE_URL": harness.database().admin_url,
             # Off in the peer too.
             "THREADKEEP_MODEL_TITLES": "false",
-            **env,
         }
         command = [sys.executable, "-m", "threadkeep", "up", *options]
         server = Process(self.name, command, address, folder / "threadkeep.log", settings)
         super().__init__(server, harness.postgres.pid)
         self._cursors = {}
+
+    @contextmanager
+    def running_with(self, settings):
+        usual = self.server.env
+        self.server.env = usual | settings
+        self.restart()
+        yield
+        self.server.env = usual
+        self.restart()
 
     def exported_env(self):
         command = [sys.executable, "-m", "threadkeep", "env", "--data-dir", self.data_dir]
@@ -156,4 +164,8 @@ class Threadkeep(Product):
         if events[-1].type != "finish":
             raise TurnFailed(events[-1].error_text)
         chat.leaf_id = reply_id
-        return Turn((first_token_at - started) * 1000, "".join(event.delta for event in events))
+        return Turn(
+            (first_token_at - started) * 1000,
+            "".join(event.delta for event in events),
+            sum(event.type == "tool-output-available" for event in events),
+        )

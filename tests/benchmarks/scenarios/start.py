@@ -2,9 +2,5 @@
 
 
 def measure(bench):
-    times = []
-    for _ in range(bench.rounds):
-        bench.product.stop()
-        times.append(bench.product.start())
-    bench.record("start", "s", times)
+    bench.record("start", "s", [bench.product.restart() for _ in range(bench.rounds)])
     bench.record("idle-memory", "MiB", [bench.product.python_mebibytes()])
