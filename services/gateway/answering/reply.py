@@ -14,10 +14,11 @@ from threadkeep.gateway.tools.toolbox import ToolSet
 
 
 @dataclass(frozen=True)
-class Turn:
+class Assignment:
+    """Which reply is to be written, and by which model."""
+
     owner_id: str
     conversation_id: str
-    question_id: str
     reply_id: str
     model: Model
 
@@ -40,7 +41,7 @@ class Tally(msgspec.Struct):
 @dataclass
 class Reply:
     gateway: Gateway
-    turn: Turn
+    assignment: Assignment
     emit: Emit
     tally: Tally
 
@@ -50,7 +51,7 @@ class Reply:
 
     @property
     def tools(self) -> ToolSet:
-        return self.gateway.toolbox.offered_to(self.turn.model)
+        return self.gateway.toolbox.offered_to(self.assignment.model)
 
     def new_id(self) -> str:
         self.tally.ids += 1

@@ -33,9 +33,7 @@ async def decide(gateway: Gateway, place: Place, request: DecisionRequest) -> No
     if checkpoint is None:
         raise NotWaiting
     model = await gateway.models.resolve(claim.model_id)
-    asked = answering.Turn(
-        place.owner_id, place.conversation_id, claim.question_id, claim.reply_id, model
-    )
+    asked = answering.Assignment(place.owner_id, place.conversation_id, claim.reply_id, model)
     decision = answering.Decision(request.approved, request.note)
     work = partial(answering.resume, gateway, asked, checkpoint.state, decision)
     with ExitStack() as held:

@@ -74,7 +74,7 @@ async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIt
         run.log.append(Start(request.reply_id, heading))
         if begun.status:
             run.log.append(MemoryStatusEvent("memory", {"state": begun.status}))
-        asked = answering.Turn(owner_id, place.conversation_id, message.id, request.reply_id, model)
+        asked = answering.Assignment(owner_id, place.conversation_id, request.reply_id, model)
         work = partial(answering.answer, gateway, asked, begun.prompt, context)
         gateway.runs.start(run, work, held.pop_all())
     return run.log.read(after=0)
