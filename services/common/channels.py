@@ -37,11 +37,18 @@ def channel_options(service: ServiceDescriptor) -> Options:
         "initialBackoff": "0.05s",
         "maxBackoff": "0.3s",
         "backoffMultiplier": 2,
-        "retryableStatusCodes": ["UNAVAILABLE"],
     }
+    # A stopping server cancels the calls that it has not begun, so any method may retry those.
+    not_begun = ["CANCELLED"]
     config = {
         "loadBalancingConfig": [{"round_robin": {}}],
-        "methodConfig": [{"name": repeatable, "retryPolicy": retries}],
+        "methodConfig": [
+            {"name": names, "retryPolicy": {**retries, "retryableStatusCodes": codes}}
+            for names, codes in (
+                (repeatable, [*not_begun, "UNAVAILABLE"]),
+                ([{"service": service.full_name}], not_begun),
+            )
+        ],
     }
     return [
         *MESSAGE_LIMITS,
