@@ -52,13 +52,16 @@ function Entry({ icon: Icon, label, hint, ...props }: EntryProps) {
   return (
     <button
       type="button"
-      aria-label={label}
       className="flex h-9 pointer-coarse:h-11 w-full items-center gap-2.5 rounded-lg px-2.5 text-sm transition-colors enabled:hover:bg-accent disabled:opacity-45"
       {...props}
     >
       <Icon aria-hidden className="size-4 shrink-0" />
       <span className="shrink-0">{label}</span>
-      {hint && <span className="ml-auto truncate text-muted-foreground text-xs">{hint}</span>}
+      {hint && (
+        <span aria-hidden className="ml-auto truncate text-muted-foreground text-xs">
+          {hint}
+        </span>
+      )}
     </button>
   );
 }

@@ -91,7 +91,7 @@ export const t = defineStrings({
     deleteBranchWarning: "此消息及其后的所有内容将从对话和模型的记忆中移除，其他分支会保留。",
     previousBranch: "上一个分支",
     nextBranch: "下一个分支",
-    tokens: "{count} tokens",
-    usage: "输入 {input} tokens，输出 {output} tokens。上下文已用 {percent}%。",
+    tokens: "{count} 个词元",
+    usage: "输入 {input} 个词元，输出 {output} 个词元。上下文已用 {percent}%。",
   },
 });
