@@ -2,20 +2,48 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
-from pathlib import Path
 
 from fastapi import FastAPI
 from starlette.middleware.gzip import GZipMiddleware
 
 from threadkeep.gateway import probes
+from threadkeep.gateway.attachments import routes as attachments
+from threadkeep.gateway.auth import routes as auth
 from threadkeep.gateway.context import open_gateway
+from threadkeep.gateway.conversations import routes as conversations
 from threadkeep.gateway.errors import ErrorBody, add_error_handlers
+from threadkeep.gateway.hints import routes as hints
+from threadkeep.gateway.library import routes as library
+from threadkeep.gateway.limits import routes as limits
+from threadkeep.gateway.memory import routes as memory
+from threadkeep.gateway.models import routes as models
 from threadkeep.gateway.observation import Observation
 from threadkeep.gateway.page import Page
+from threadkeep.gateway.providers import routes as providers
+from threadkeep.gateway.runs import routes as runs
+from threadkeep.gateway.search import routes as search
+from threadkeep.gateway.security import routes as security
 from threadkeep.gateway.settings import GatewaySettings
+from threadkeep.gateway.sync import routes as sync
+from threadkeep.gateway.transfer import routes as transfer
 
-FIRST = ("limits", "security", "auth", "models", "tools", "library")
+# Lifespans start in this order and stop in reverse, so running replies finish while all else works.
+FEATURES = (
+    limits,
+    auth,
+    models,
+    library,
+    conversations,
+    memory,
+    sync,
+    hints,
+    search,
+    attachments,
+    transfer,
+    providers,
+    runs,
+    probes,
+)
 
 
 @asynccontextmanager
@@ -33,16 +61,15 @@ def create_app() -> FastAPI:
         redoc_url=None,
         responses={"default": {"model": ErrorBody, "description": "An error"}},
     )
-    add_error_handlers(app)
-    app.add_middleware(GZipMiddleware, minimum_size=1000, compresslevel=1)
-    found = sorted(path.parent.name for path in Path(__file__).parent.glob("*/routes.py"))
-    for name in sorted(found, key=lambda n: FIRST.index(n) if n in FIRST else 50 + (n == "runs")):
-        feature = import_module(f"threadkeep.gateway.{name}.routes")
-        if hasattr(feature, "router"):
-            app.include_router(feature.router)
-        if hasattr(feature, "install"):
-            feature.install(app)
-    app.include_router(probes.router)
-    app.add_middleware(Observation)
+    for feature in FEATURES:
+        app.include_router(feature.router)
     app.router.default = Page()
+    add_error_handlers(app)
+    conversations.install(app)
+
+    # From the innermost to the outermost.
+    app.add_middleware(GZipMiddleware, minimum_size=1000, compresslevel=1)
+    limits.install(app)
+    security.install(app)
+    app.add_middleware(Observation)
     return app
