@@ -6,6 +6,7 @@ import pytest
 import redis
 
 from tests.support.chat import ChatClient
+from threadkeep.gateway.runs.run import MAX_REPLY_MEGABYTES
 from threadkeep.testing.model import Chunk, Disconnect, Gate, Refusal, Reply, Say, Think
 
 
@@ -115,6 +116,14 @@ async def test_a_reader_who_stops_reading_holds_nothing_up(chat, model):
 
     assert other.ending == "finish"
     assert (await stalled.to_end()).reasoning == more_than_sockets_buffer
+
+
+async def test_a_reply_cannot_grow_without_end(chat, model):
+    megabyte = "x" * 2**20
+    script = model.script(Reply([*[megabyte] * (MAX_REPLY_MEGABYTES + 1), Think("More"), Gate()]))
+
+    assert f"{MAX_REPLY_MEGABYTES} MB" in (await chat.send(script.marker)).error
+    script.wait_until_cancelled()
 
 
 async def test_stop_cancels_the_providers_request(chat, model):

@@ -79,9 +79,12 @@ class ReplyStream:
 
     async def _read(self):
         # Not `aiter_lines`, which also splits at Unicode's line separators.
-        unread = b""
+        unread = bytearray()
         async for data in self.response.aiter_bytes():
-            *lines, unread = (unread + data).split(b"\n")
+            unread += data
+            if b"\n" not in data:
+                continue
+            *lines, unread = unread.split(b"\n")
             for line in lines:
                 field, _, value = line.decode().partition(": ")
                 if field == "id":

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 
 import aiohttp
+import structlog
 
 from threadkeep.gateway.models import errors
 from threadkeep.gateway.models.catalogue import Model
@@ -16,6 +17,8 @@ from threadkeep.gateway.models.provider import error_text
 
 END_OF_BODY_SECONDS = 0.05
 
+log = structlog.get_logger()
+
 
 async def request_outputs(model: Model, request: Request) -> AsyncGenerator[Output, None]:
     refused: set[Feature] = set()
@@ -24,8 +27,7 @@ async def request_outputs(model: Model, request: Request) -> AsyncGenerator[Outp
         body = encode_request(request, model.name, features, model.reasoning_field)
         async with model.provider.chat(body) as response:
             if response.status == 200:
-                # A refused image may be the image's fault, so it says nothing of the model.
-                model.lacks |= refused - {Feature.IMAGES}
+                _remember(model, refused)
                 async with aclosing(_read_reply(model, response, len(body))) as outputs:
                     async for output in outputs:
                         yield output
@@ -35,6 +37,13 @@ async def request_outputs(model: Model, request: Request) -> AsyncGenerator[Outp
             refused.add(feature)
         else:
             raise errors.diagnose(model.provider.name, model.name, response.status, said)
+
+
+def _remember(model: Model, refused: set[Feature]) -> None:
+    # A refused image may be the image's fault, so it says nothing of the model.
+    for feature in refused - {Feature.IMAGES}:
+        log.warning("model lacks a feature", model=model.id, feature=feature.name.lower())
+        model.lacks.add(feature)
 
 
 async def _read_reply(

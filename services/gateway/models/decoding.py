@@ -36,6 +36,7 @@ class _Chunk(msgspec.Struct):
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
     error: Any = None
+    object: str | None = None
 
 
 _decode_chunk = msgspec.json.Decoder(_Chunk).decode
@@ -76,14 +77,14 @@ class ReplyDecoder:
                     return
                 if payload:
                     self.feed_json(payload)
-            elif line.startswith(b"error:"):
+            elif line.startswith((b"error:", b"event: error")):
                 raise ReportedError(line.decode(errors="replace"))
 
     def feed_json(self, payload: bytes) -> None:
         """Read one chunk of a stream, or a whole reply that was not streamed."""
         chunk = _read_chunk(payload)
-        if chunk.error:
-            raise ReportedError(str(chunk.error))
+        if chunk.error or chunk.object == "error":
+            raise ReportedError(str(chunk.error or payload))
         if chunk.usage:
             self._usage = chunk.usage
         if not chunk.choices:

@@ -13,11 +13,12 @@ class Feature(Enum):
     RETURNED_REASONING = auto()
 
 
+_NEARBY = ".{0,40}"
 _UNSUPPORTED = r"(not support|unsupported|not enabled|not allowed|not permitted|unknown|unrecogni)"
 
 
 def _unsupported(subject: str) -> re.Pattern[str]:
-    return re.compile(f"{subject}.*{_UNSUPPORTED}|{_UNSUPPORTED}.*{subject}", re.DOTALL)
+    return re.compile(f"{subject}{_NEARBY}{_UNSUPPORTED}|{_UNSUPPORTED}{_NEARBY}{subject}")
 
 
 # The more specific come first, since a refusal may quote the whole request.
@@ -27,9 +28,9 @@ _REFUSALS = {
     Feature.RETURNED_REASONING: _unsupported("reasoning"),
     Feature.IMAGES: re.compile("image|multimodal|vision"),
     Feature.TOOLS: re.compile(
-        f"{_unsupported('(tool|function)').pattern}|enable-auto-tool-choice|--jinja", re.DOTALL
+        f"{_unsupported('(tool|function.call)').pattern}|enable-auto-tool-choice|--jinja"
     ),
-    Feature.SYSTEM_ROLE: re.compile(f"{_unsupported('system').pattern}|must alternate", re.DOTALL),
+    Feature.SYSTEM_ROLE: re.compile(f"{_unsupported('system').pattern}|must alternate"),
 }
 
 # llama.cpp and Ollama answer 500 when a chat template refuses the messages.

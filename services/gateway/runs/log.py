@@ -4,13 +4,9 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 
-from threadkeep.gateway.errors import TooLarge
-from threadkeep.gateway.runs.events import Ending, Event, ReasoningDelta, TextDelta
+from threadkeep.gateway.runs.events import Event, ReasoningDelta, TextDelta
 from threadkeep.gateway.runs.fold import Fold
 from threadkeep.gateway.runs.frames import DONE, PING, PING_SECONDS, decode_frame, encode_frame
-
-TICK_SECONDS = 0.04
-MAX_REPLY_MEGABYTES = 32
 
 
 class ReplyLog:
@@ -19,23 +15,27 @@ class ReplyLog:
     The first token of a text goes out at once, and later ones are joined into one event a tick.
     """
 
-    def __init__(self, on_growth: Callable[[], None], earlier: Sequence[bytes] = ()) -> None:
+    def __init__(
+        self,
+        on_growth: Callable[[], None],
+        tick_seconds: Callable[[], float],
+        earlier: Sequence[bytes] = (),
+    ) -> None:
         self.frames = list(earlier)
         """The event whose id is n is at index n - 1."""
         self.fold = Fold()
+        self.size = sum(map(len, earlier))
         self.closed = False
         for frame in earlier:
             self.fold.add(decode_frame(frame))
         self._on_growth = on_growth
-        self._size = sum(map(len, earlier))
+        self._tick_seconds = tick_seconds
         self._changed = asyncio.Event()
         self._held: TextDelta | ReasoningDelta | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._next_tick = 0.0
 
     def append(self, event: Event) -> None:
-        if self._size > MAX_REPLY_MEGABYTES << 20 and not isinstance(event, Ending):
-            raise TooLarge(f"The reply grew past the limit of {MAX_REPLY_MEGABYTES} MB.")
         self.fold.add(event)
         if isinstance(event, TextDelta | ReasoningDelta):
             self._hold(event)
@@ -92,11 +92,11 @@ class ReplyLog:
         held, self._held, self._timer = self._held, None, None
         if held:
             self._write(held)
-            self._next_tick = time.monotonic() + TICK_SECONDS
+            self._next_tick = time.monotonic() + self._tick_seconds()
 
     def _write(self, event: Event) -> None:
         frame = encode_frame(len(self.frames) + 1, event)
         self.frames.append(frame)
-        self._size += len(frame)
+        self.size += len(frame)
         self._changed.set()
         self._on_growth()

@@ -45,7 +45,9 @@ router = APIRouter(tags=["replies"], lifespan=_lifespan)
 
 
 @router.post("/api/chat", response_class=EventStream)
-async def send_message(gateway: CurrentGateway, caller: Caller, body: SendRequest) -> Response:
+async def send_message(
+    gateway: CurrentGateway, caller: StreamingCaller, body: SendRequest
+) -> Response:
     """Ask a question and stream its reply, which goes on if the connection drops."""
     return EventStream(await send(gateway, caller.owner_id, body), headers=_STREAM_HEADERS)
 

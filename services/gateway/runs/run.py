@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import structlog
@@ -11,7 +12,7 @@ from threadkeep.gateway.answering.answer import Finished, Paused
 from threadkeep.gateway.bus import RECONNECTED
 from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.conversations.deletion import erase
-from threadkeep.gateway.errors import ApiError, ConversationDeleted
+from threadkeep.gateway.errors import ApiError, ConversationDeleted, TooLarge
 from threadkeep.gateway.memory.claims import Ending, Interruption, State, end_turn
 from threadkeep.gateway.memory.turns import Turn, complete_turn
 from threadkeep.gateway.messages import Message, Usage, stable_projection
@@ -28,6 +29,7 @@ Work = Callable[[Emit], Coroutine[Any, Any, Finished | Paused]]
 
 # How long readers wait to hear of a failure while ThreadState is told of it first.
 TELLING_SECONDS = 1
+MAX_REPLY_MEGABYTES = 32
 
 log = structlog.get_logger()
 
@@ -43,7 +45,8 @@ class Run:
     ) -> None:
         self.lease = turn.lease
         self.key = ReplyKey(turn.lease.conversation_id, turn.lease.reply_id)
-        self.log = ReplyLog(lambda: gateway.runs.mirror.catch_up(self._copy), earlier)
+        runs = gateway.runs
+        self.log = ReplyLog(lambda: runs.mirror.catch_up(self._copy), runs.tick_seconds, earlier)
         self._gateway = gateway
         self._turn = turn
         self._heading = heading
@@ -59,9 +62,11 @@ class Run:
             if self._answering:
                 self._answering.cancel()
 
-    async def perform(self, work: Work) -> None:
+    async def perform(self, work: Work, held: ExitStack) -> None:
+        """`held` is released before any reader hears of the end, and so may send again."""
         bus, mirror = self._gateway.bus, self._gateway.runs.mirror
         with (
+            held,
             bus.subscribe(self.key.stop_topic, lambda _: self.interrupt("stopped")),
             bus.subscribe(
                 deleted_topic(self.key.conversation_id), lambda _: self.interrupt("deleted")
@@ -114,6 +119,8 @@ class Run:
             raise
 
     def _emit(self, event: Event) -> None:
+        if self.log.size > MAX_REPLY_MEGABYTES << 20:
+            raise TooLarge(f"The reply grew past the limit of {MAX_REPLY_MEGABYTES} MB.")
         if isinstance(event, InterruptEvent) and "decision" not in event.data:
             # Nobody sees the question until any replica could take its answer.
             self._question = event

@@ -17,6 +17,8 @@ from threadkeep.gateway.runs.run import Run, Work
 from threadkeep.gateway.runs.store import ReplyStore
 
 RENEW_SECONDS = LEASE_SECONDS / 4
+SHORTEST_TICK_SECONDS = 0.04
+MOST_TICKS_PER_SECOND = 3000
 
 log = structlog.get_logger()
 
@@ -37,11 +39,14 @@ class Supervisor:
     def find(self, reply: ReplyKey) -> Run | None:
         return self._runs.get(reply)
 
+    def tick_seconds(self) -> float:
+        """With many runs, text goes out in larger pieces, which leaves time to serve new sends."""
+        return max(SHORTEST_TICK_SECONDS, len(self._runs) / MOST_TICKS_PER_SECOND)
+
     def start(self, run: Run, work: Work, held: ExitStack) -> None:
-        """The run goes on whatever becomes of its request, and releases `held` when it ends."""
-        task = self._gateway.tasks.spawn(run.perform(work))
+        """The run goes on whatever becomes of the request that started it."""
+        task = self._gateway.tasks.spawn(run.perform(work, held))
         task.add_done_callback(self._remove)
-        task.add_done_callback(lambda _: held.close())
         self._runs[run.key] = self._tasks[task] = run
 
     @asynccontextmanager

@@ -161,7 +161,9 @@ def test_usage_is_estimated_when_none_is_reported():
     "error",
     [
         event({"error": {"message": "Overloaded"}}),
+        event({"object": "error", "message": "Overloaded"}),
         event({"choices": [{"finish_reason": "error"}]}),
+        b'event: error\ndata: {"message": "Overloaded"}\n\n',
         b'error: {"message": "Overloaded"}\n\n',
     ],
 )

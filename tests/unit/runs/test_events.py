@@ -7,13 +7,12 @@ from uuid import uuid4
 
 import pytest
 
-from threadkeep.gateway.errors import TooLarge
 from threadkeep.gateway.messages import Message, stable_projection
 from threadkeep.gateway.runs import events
 from threadkeep.gateway.runs import log as log_module
 from threadkeep.gateway.runs.fold import Fold
 from threadkeep.gateway.runs.frames import DONE, PING, decode_frame, encode_stream, split_frames
-from threadkeep.gateway.runs.log import MAX_REPLY_MEGABYTES, ReplyLog
+from threadkeep.gateway.runs.log import ReplyLog
 from threadkeep.gateway.runs.replay import replay
 
 CASES = json.loads((Path(__file__).parents[2] / "vectors/reply-stream.json").read_bytes())["cases"]
@@ -33,8 +32,8 @@ def stored(content):
     return stable_projection(Message.model_validate(fields | content))
 
 
-def open_text():
-    log = ReplyLog(on_growth=lambda: None)
+def open_text(tick_seconds=0.01):
+    log = ReplyLog(on_growth=lambda: None, tick_seconds=lambda: tick_seconds)
     log.append(events.TextStart("1"))
     return log
 
@@ -54,9 +53,8 @@ def test_a_replay_folds_to_the_stored_reply(case):
     assert stored(folded(split_frames(stream.removesuffix(DONE)))) == reply
 
 
-async def test_the_first_token_goes_at_once_and_the_rest_share_a_tick(monkeypatch):
-    monkeypatch.setattr(log_module, "TICK_SECONDS", 3600)
-    log = open_text()
+async def test_the_first_token_goes_at_once_and_the_rest_share_a_tick():
+    log = open_text(tick_seconds=3600)
 
     for token in "abcd":
         log.append(events.TextDelta("1", token))
@@ -80,12 +78,3 @@ async def test_a_held_token_goes_out_though_no_other_follows():
 async def test_a_quiet_stream_is_kept_open(monkeypatch):
     monkeypatch.setattr(log_module, "PING_SECONDS", 0.01)
     assert await anext(open_text().read(after=1)) == PING
-
-
-async def test_a_reply_cannot_grow_without_end_but_can_still_end():
-    log = open_text()
-    log.append(events.TextDelta("1", "x" * (MAX_REPLY_MEGABYTES << 20)))
-
-    with pytest.raises(TooLarge):
-        log.append(events.TextDelta("1", "x"))
-    log.append(events.Error("Too long."))
