@@ -141,6 +141,14 @@ def test_a_file_reads_the_same_however_it_was_saved(product, form):
     assert read(SAVED_AS[form](SAMPLES[product])) == clean
 
 
+@pytest.mark.parametrize("product", SAMPLES)
+def test_the_order_of_keys_does_not_matter(product):
+    def tree(**options):
+        return {each["id"]: each for each in messages(read(as_json(SAMPLES[product], **options)))}
+
+    assert tree(sort_keys=True) == tree()
+
+
 def _without(value, keys):
     if isinstance(value, dict):
         return {key: _without(item, keys) for key, item in value.items() if key not in keys}

@@ -19,7 +19,7 @@ from threadkeep.gateway.workers import limit_own_memory
 
 UNKNOWN_FILE = "file: holds no conversations exported by ChatGPT, Claude, Open WebUI or Threadkeep"
 # zipfile raises RuntimeError for a password, and for a compression method that it lacks.
-DAMAGE = (ijson.JSONError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
 MAX_STRANGERS = 100
 
 
@@ -36,8 +36,10 @@ class Reading:
     def read(self) -> Iterator[frames.Frame]:
         try:
             yield from self._by_shape()
+        except ijson.JSONError:
+            self.problem = "is not valid JSON, or is cut short"
         except DAMAGE:
-            self.problem = "is damaged, cut short or protected by a password"
+            self.problem = "is damaged or protected by a password"
         except MemoryError:
             self.problem = "holds a conversation that is too large or too deeply nested"
 

@@ -17,7 +17,7 @@ _ARTIFACT_TOOL = "artifacts"
 
 
 class Block(Exported):
-    type: str = ""
+    type: str = "text"
     text: str = ""
     thinking: str = ""
     id: str = ""

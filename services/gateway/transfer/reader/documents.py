@@ -93,7 +93,7 @@ class Upload:
 
     def documents(self) -> list[Document]:
         if not self._archive:
-            return [Document("The JSON", self._reopen)]
+            return [Document("The upload", self._reopen)]
         # What the user once attached to a chat is no part of the export, whatever it holds.
         members = sorted(set(self._members) - set(self._assets.values()), key=lambda m: m.filename)
         return [Document(m.filename, partial(self._archive.open, m)) for m in members]

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from math import inf
 from typing import Any
 
 from pydantic import Field
@@ -76,6 +77,8 @@ def read(item: dict[str, Any]) -> Draft:
         Node(key, e.parent_id, e.role, e.timestamp, _parts(e), {"model": e.model})
         for key, e in chat.history.messages.items()
     ]
+    # A cycle is cut above its first node, which should not depend on the order of keys.
+    nodes.sort(key=lambda n: (n.created_at.timestamp() if n.created_at else inf, n.role != "user"))
     return Draft(
         key=outer.id or chat.id,
         title=outer.title or chat.title,
