@@ -54,7 +54,10 @@ class ThreadStateServicer:
         self, request: pb.CompleteTurnRequest, _: Context
     ) -> pb.CompleteTurnResponse:
         (state,) = await self._store.call(
-            "complete_turn", *rows.lease_key(request.lease), request.text.encode()
+            "complete_turn",
+            *rows.lease_key(request.lease),
+            request.text.encode(),
+            request.attached_text.encode(),
         )
         return pb.CompleteTurnResponse(state=rows.claim_state(state))
 

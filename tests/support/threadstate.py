@@ -38,8 +38,9 @@ class Turn:
         self.response = self.stub.BeginTurn(request)
         self.branch = self.response.branch
 
-    def complete(self, text):
-        return self.stub.CompleteTurn(pb.CompleteTurnRequest(lease=self.lease, text=text)).state
+    def complete(self, text, **fields):
+        request = pb.CompleteTurnRequest(lease=self.lease, text=text, **fields)
+        return self.stub.CompleteTurn(request).state
 
     def end(self, ending, **fields):
         return self.stub.EndTurn(pb.EndTurnRequest(lease=self.lease, ending=ending, **fields)).state

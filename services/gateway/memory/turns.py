@@ -1,6 +1,6 @@
 """One question and its reply, as the model's memory sees them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from threadkeep.gateway.attachments.files import image_urls
@@ -22,6 +22,7 @@ from threadkeep.gateway.memory.summary_plan import next_step
 from threadkeep.gateway.memory.thread import Thread
 from threadkeep.gateway.memory.titles import deserves_title, write_title
 from threadkeep.gateway.memory.tokens import clip
+from threadkeep.gateway.messages import Artifact
 from threadkeep.gateway.models.catalogue import Model
 from threadkeep.gateway.models.chat import ChatMessage
 from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
@@ -153,23 +154,31 @@ async def resume_turn(
     return lease and Turn(lease, model, budget_for(model, reserved_tokens), branch=None)
 
 
-async def complete_turn(gateway: Gateway, turn: Turn, text: str) -> State:
+async def complete_turn(
+    gateway: Gateway, turn: Turn, text: str, artifacts: Sequence[Artifact] | None = None
+) -> State:
     """Store the final answer. Any state but "completed" means that it was not stored."""
-    response = await gateway.threadstate.CompleteTurn(
-        pb.CompleteTurnRequest(lease=turn.lease, text=text)
+    documents = "\n\n".join(f"Document: {each.title}\n\n{each.text}" for each in artifacts or ())
+    request = pb.CompleteTurnRequest(
+        lease=turn.lease, text=text, attached_text=clip(documents, turn.budget.attached_tokens)
     )
-    state = STATES[response.state]
+    state = STATES[(await gateway.threadstate.CompleteTurn(request)).state]
     if state == "completed":
-        _schedule_upkeep(gateway, turn, text)
+        _schedule_upkeep(gateway, turn, request)
     return state
 
 
-def _schedule_upkeep(gateway: Gateway, turn: Turn, text: str) -> None:
+def _schedule_upkeep(gateway: Gateway, turn: Turn, reply: pb.CompleteTurnRequest) -> None:
     """Most turns need none, which the branch in hand shows without another call."""
     lease, branch = turn.lease, turn.branch
     thread = Thread(gateway, lease.owner_id, lease.conversation_id)
     if branch:
-        branch.messages.add(id=lease.reply_id, role=pb.ROLE_ASSISTANT, text=text)
+        branch.messages.add(
+            id=lease.reply_id,
+            role=pb.ROLE_ASSISTANT,
+            text=reply.text,
+            attached_text=reply.attached_text,
+        )
     if gateway.memory_settings.model_titles and (not branch or deserves_title(branch)):
         gateway.tasks.spawn(write_title(thread, lease.reply_id, turn.model))
     if not branch or next_step(branch, turn.budget):

@@ -112,7 +112,7 @@ BEGIN
 END $$;
 
 CREATE FUNCTION threadstate.complete_turn(
-    p_owner uuid, p_conversation uuid, p_reply uuid, p_holder uuid, p_text bytea
+    p_owner uuid, p_conversation uuid, p_reply uuid, p_holder uuid, p_text bytea, p_attached bytea
 ) RETURNS text LANGUAGE plpgsql
 SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -124,7 +124,9 @@ BEGIN
       AND state = 'running' AND NOT stop_requested
     RETURNING question_id INTO question;
     IF FOUND THEN
-        PERFORM threadstate.put_message(p_conversation, p_reply, question, 'assistant', p_text);
+        PERFORM threadstate.put_message(
+            p_conversation, p_reply, question, 'assistant', p_text, p_attached
+        );
         RETURN 'completed';
     END IF;
 

@@ -33,9 +33,9 @@ def test_any_text_comes_back_as_it_was_sent(thread):
     text = "nul \0, 中文, 🙂, \\x41, '; --"
     image_id = new_id()
     turn = thread.begin(text, attached_text=text, image_ids=[image_id], model_id=text)
-    turn.complete(text)
+    turn.complete(text, attached_text=text)
     question, reply = thread.read().messages
-    assert question.text == question.attached_text == reply.text == text
+    assert question.text == question.attached_text == reply.text == reply.attached_text == text
     assert question.image_ids == [image_id]
 
 
