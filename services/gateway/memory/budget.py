@@ -32,7 +32,7 @@ class Budget:
 
     @property
     def attached_tokens(self) -> int:
-        """The most that one message's files or documents may take, so that follow-ups still see them."""
+        """The most that one message's files may take, so that follow-ups still see them."""
         return self.prompt_tokens * 3 // 5
 
     @property

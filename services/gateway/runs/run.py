@@ -144,7 +144,8 @@ class Run:
         reply = stable_projection(self._as_message(usage))
         if reply is None:
             raise ModelError("The model's reply was empty.")
-        _expect("completed", await complete_turn(self._gateway, self._turn, reply.text))
+        state = await complete_turn(self._gateway, self._turn, reply.text, reply.artifacts)
+        _expect("completed", state)
         if self._heading.storage == "synced":
             await record_message(
                 self._gateway, self.lease.owner_id, self.key.conversation_id, reply
