@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+# Each stack starts four Python processes, which would each compile every library again.
+unexport PYTHONDONTWRITEBYTECODE
 
 STATIC := services/gateway/static
 API_TYPES := web/src/api/schema.gen.ts

@@ -10,6 +10,8 @@ from http import HTTPStatus
 from http.client import HTTPConnection
 from typing import Any, Self
 
+import psutil
+
 LOOPBACK = "127.0.0.1"
 
 # Below the range that the kernel gives to outgoing connections, so that none of those can take
@@ -30,6 +32,10 @@ class Address:
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def is_wildcard(self) -> bool:
+        return self.host in ("0.0.0.0", "::")
 
     def accepts_connections(self) -> bool:
         try:
@@ -53,6 +59,19 @@ class Address:
         """Raises `OSError` unless a server could listen here."""
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         socket.create_server((self.host, self.port), family=family).close()
+
+
+def network_url(address: Address) -> str | None:
+    """Where other devices would find a server that listens on every interface."""
+    up = [name for name, interface in psutil.net_if_stats().items() if interface.isup]
+    hosts = (
+        entry.address
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET and not entry.address.startswith("127.")
+    )
+    host = next(hosts, None)
+    return f"http://{host}:{address.port}" if host and address.is_wildcard else None
 
 
 def free_address() -> Address:

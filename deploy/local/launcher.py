@@ -98,8 +98,7 @@ async def _migrate_all(database_urls: Mapping[str, str]) -> None:
 
 
 def _page_url(address: Address) -> str:
-    every_interface = address.host in ("0.0.0.0", "::")
-    return f"http://{Address(LOOPBACK, address.port) if every_interface else address}"
+    return f"http://{Address(LOOPBACK, address.port) if address.is_wildcard else address}"
 
 
 def _without(settings: Mapping[str, str], *names: str) -> dict[str, str]:

@@ -26,4 +26,5 @@ def test_an_image_holds_only_its_own_service_and_does_not_run_as_root(service):
 @pytest.mark.parametrize("service", ["gateway", "registry"])
 def test_the_commands_in_an_image_work_without_the_rest(service):
     assert "serve" in inside(service, "threadkeep", "--help")
-    assert "ok" in inside(service, "env", "THREADKEEP_OPEN_ACCESS=true", "threadkeep", "doctor")
+    settings = ["THREADKEEP_OPEN_ACCESS=true"] if service == "gateway" else []
+    assert "ok" in inside(service, "env", *settings, "threadkeep", "doctor")

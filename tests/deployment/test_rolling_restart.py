@@ -23,6 +23,8 @@ WORDS_PER_SECOND = 30
 def replicas(harness):
     with two_of_each(harness) as running:
         yield running
+        # pytest shows this when a test fails.
+        print(*(gateway.output() for gateway in running.servers["gateway"]))
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +55,7 @@ class Load:
                 stored = await client.http.get(f"/api/chat/{chat.id}/messages")
                 remembered = await chat.thread()
                 for response in (stored, remembered):
+                    assert response.is_success, response.text
                     assert [message["id"] for message in response.json()["messages"]] == expected
                 (await chat.delete()).raise_for_status()
 

@@ -1,12 +1,12 @@
-"""Downloads a model from Hugging Face: `python -m ... OWNER/NAME[:QUANTISATION] FOLDER`."""
+"""Downloads a model from Hugging Face. An interrupted download carries on."""
 
 import re
-import sys
-import tempfile
+import shutil
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, list_repo_files
 
+from threadkeep.local.cache import run_as_filler
 from threadkeep.local.model import smollm
 
 # The usual balance of size and quality.
@@ -31,24 +31,18 @@ def choose_files(files: list[str], quantisation: str | None) -> list[str]:
     return [file for file in weights if _PART_NUMBER.sub("", file) == min(matches, key=len)]
 
 
-def download(choice: str, folder: Path) -> None:
+def download(folder: Path, choice: str) -> None:
     repository, _, quantisation = choice.partition(":")
-    # The folder appears only when whole, and an interrupted download carries on from the draft.
-    draft = folder.with_name(f"{folder.name}.partial")
-    draft.mkdir(parents=True, exist_ok=True)
     if repository.startswith(smollm.REPOSITORY_PREFIX) and not repository.endswith("GGUF"):
-        with tempfile.TemporaryDirectory(dir=draft) as source:
-            for file in smollm.SOURCE_FILES:
-                hf_hub_download(repository, file, local_dir=source)
-            smollm.convert(Path(source), draft / f"{Path(repository).name}.gguf")
+        source = folder / "source"
+        for file in smollm.SOURCE_FILES:
+            hf_hub_download(repository, file, local_dir=source)
+        smollm.convert(source, folder / f"{Path(repository).name}.gguf")
+        shutil.rmtree(source)
     else:
         for file in choose_files(list_repo_files(repository), quantisation or None):
-            hf_hub_download(repository, file, local_dir=draft)
-    draft.rename(folder)
+            hf_hub_download(repository, file, local_dir=folder)
 
 
 if __name__ == "__main__":
-    try:
-        download(sys.argv[1], Path(sys.argv[2]))
-    except Exception as error:  # from the network, the disk or the hub: all are only reported
-        sys.exit(str(error).partition("\n")[0])
+    run_as_filler(download)

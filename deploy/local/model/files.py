@@ -1,10 +1,9 @@
 """Finds the GGUF file to run, fetching it into the cache folder the first time."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
 
+from threadkeep.local.cache import fill_once
 from threadkeep.local.errors import LaunchError
 from threadkeep.local.folders import cache_dir
 from threadkeep.local.terminal import say
@@ -24,12 +23,7 @@ def model_file(choice: str) -> Path:
     if choice.endswith(".gguf") or not _REPOSITORY.fullmatch(choice):
         raise LaunchError(f"{choice} is neither a file nor a Hugging Face repository (OWNER/NAME).")
     folder = cache_dir() / "models" / choice.replace("/", "--")
-    if not folder.exists():
-        say(f"Downloading the model {choice} (first use only)")
-        # In its own process, so that the launcher stays small.
-        command = [sys.executable, "-P", "-m", f"{__package__}.download", choice, str(folder)]
-        if subprocess.run(command, check=False).returncode != 0:
-            raise LaunchError(f"Could not download {choice}.")
+    fill_once(folder, f"the model {choice}", f"{__package__}.download", choice)
     # llama.cpp finds the other parts of a split model from the first.
     return min(folder.rglob("*.gguf"))
 

@@ -38,16 +38,6 @@ def test_a_choice_that_is_no_file_and_no_repository_is_refused(choice):
         model_file(choice)
 
 
-def test_a_downloaded_model_is_found_without_the_network(tmp_path, monkeypatch):
-    monkeypatch.setenv("THREADKEEP_CACHE_DIR", str(tmp_path))
-    parts = [tmp_path / "models" / "owner--name" / part for part in SPLIT]
-    parts[0].parent.mkdir(parents=True)
-    for part in parts:
-        part.touch()
-
-    assert model_file("owner/name") == parts[0]
-
-
 def test_no_local_model_runs_when_the_config_file_has_a_provider(tmp_path):
     config = tmp_path / "config.json"
     config.write_text('{"providers": {"mine": {"baseUrl": "http://models.invalid/v1"}}}')

@@ -5,7 +5,7 @@ from contextlib import suppress
 import click
 
 from threadkeep.cli.options import data_dir_option
-from threadkeep.local.address import LOOPBACK, Address
+from threadkeep.local.address import LOOPBACK, Address, network_url
 from threadkeep.local.data_dir import DataDir
 from threadkeep.local.errors import LaunchError
 from threadkeep.local.launcher import Launcher
@@ -31,6 +31,8 @@ def command(port: int, host: str, model: str | None, data: DataDir) -> None:
     address = Address(host, port)
     if host != LOOPBACK:
         _require_guarded(address)
+    if from_network := network_url(address):
+        from_network = settings.setdefault("THREADKEEP_NETWORK_URL", from_network)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), supervising(data) as supervisor:
@@ -38,6 +40,8 @@ def command(port: int, host: str, model: str | None, data: DataDir) -> None:
         local_model = choose_local_model(model, settings, data)
         url = Launcher(data, supervisor, settings).start(address, local_model)
         click.echo(f"Threadkeep is running at {url}")
+        if from_network:
+            click.echo(f"Other devices on this network can open {from_network}")
         supervisor.watch()
 
 
