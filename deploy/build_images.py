@@ -68,7 +68,7 @@ def build_image(
     engine: str, service: str, image: str, base: str | None = None, architecture: str = NATIVE
 ) -> None:
     run(
-        *(engine, "build", f"--file={ROOT / 'deploy' / 'Dockerfile'}", f"--tag={image}"),
+        *(engine, "build", "--quiet", f"--file={ROOT / 'deploy' / 'Dockerfile'}", f"--tag={image}"),
         f"--platform=linux/{architecture}",
         f"--build-arg=SERVICE={service}",
         f"--build-arg=PORT={PORTS[service]}",

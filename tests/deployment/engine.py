@@ -130,6 +130,9 @@ def run_in_namespace(with_images, command):
         build_standins()
         if with_images:
             os.environ["THREADKEEP_TEST_IMAGES"] = IMAGES
+            # Some tests have the gateway run MCP servers from this checkout.
+            programs = [str(build_images.ROOT), sys.base_prefix, shutil.which("node")]
+            os.environ["THREADKEEP_TEST_MOUNTS"] = os.pathsep.join(programs)
             for service in build_images.PORTS:
                 image = IMAGES.format(service=service)
                 build_images.build_image("podman", service, image, BASE_IMAGE)

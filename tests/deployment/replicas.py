@@ -68,7 +68,8 @@ class Replicas:
             for name, backend in self._wiring.backends.items()
         }
         env = self._harness.gateway_defaults() | self._wiring.gateway_env(address) | targets
-        return self._add("gateway", address, env)
+        behind_nginx = {"THREADKEEP_TRUSTED_PROXIES": "127.0.0.1", "THREADKEEP_OPEN_ACCESS": "true"}
+        return self._add("gateway", address, env | behind_nginx)
 
     def calls_served_by(self, server):
         page = httpx.get(f"http://{self._metrics[server.address]}", trust_env=False).text

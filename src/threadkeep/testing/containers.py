@@ -134,19 +134,21 @@ class RedisContainer(RestartableContainer):
 
 
 class ServiceContainer(RestartableContainer):
-    """One of Threadkeep's images, locked down as in production.
+    """One of Threadkeep's images, on a read-only file system and with no capabilities.
 
-    It shares the host's network and reads its temporary folder, so addresses and files that a
-    test puts in `env` mean the same inside.
+    It shares the test's network, user and temporary folder, so that an address or a file in `env`
+    means the same inside. THREADKEEP_TEST_MOUNTS lists more paths to share.
     """
 
     def __init__(self, image: str, address: Address, env: Mapping[str, str]) -> None:
         scratch = tempfile.gettempdir()
+        shared = filter(None, os.environ.get("THREADKEEP_TEST_MOUNTS", "").split(os.pathsep))
         super().__init__(
             image,
             address,
             env=dict(env),
-            volumes=[(scratch, scratch, "rw")],
+            volumes=[(scratch, scratch, "rw"), *((path, path, "ro") for path in shared)],
+            user=str(os.getuid()),
             network_mode="host",
             read_only=True,
             cap_drop=["ALL"],

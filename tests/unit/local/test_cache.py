@@ -1,4 +1,3 @@
-
 import pytest
 
 from threadkeep.local.cache import fill_once
