@@ -102,3 +102,19 @@ async def test_a_message_of_any_size_is_stored_and_found_by_its_owner_alone(stac
     assert len(await search(client, "secret")) == 1
     async with ChatClient(stack.url) as other:
         assert await search(other, "secret") == []
+
+
+async def test_linked_owners_search_each_others_messages(stack, client):
+    async with ChatClient(stack.url) as second, ChatClient(stack.url) as third:
+        for year, owner in enumerate((client, second, third), 2020):
+            replica = await Replica.create(owner)
+            await replica.sync(
+                upsert(message(f"shared {year}", createdAt=f"{year}-01-01T00:00:00Z"))
+            )
+        for joining, joined in ((third, second), (second, client)):
+            code = (await joined.http.post("/api/auth/link-code")).json()["code"]
+            (await joining.http.post("/api/auth/redeem", json={"code": code})).raise_for_status()
+
+    found = [result["snippet"] for result in await search(client, "shared")]
+
+    assert found == ["shared 2022", "shared 2021", "shared 2020"]

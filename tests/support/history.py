@@ -15,11 +15,12 @@ async def history_database(stack):
 
 
 async def tables_of(database):
-    """Each table, with the column that names the conversation."""
+    """Each table that holds a conversation's rows, with the column that names it."""
     rows = await database.fetch(
-        "SELECT tablename FROM pg_tables WHERE schemaname = 'history' AND tablename <> 'migrations'"
+        "SELECT table_name FROM information_schema.columns "
+        "WHERE table_schema = 'history' AND column_name = 'conversation_id'"
     )
-    return {name: "id" if name == "conversations" else "conversation_id" for (name,) in rows}
+    return {"conversations": "id"} | {name: "conversation_id" for (name,) in rows}
 
 
 async def back_up(database, conversation_id):

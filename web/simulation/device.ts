@@ -3,7 +3,8 @@ import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { readRecords } from "@/store/branch";
 import { readRow } from "@/store/conversation-index";
 import { Database } from "@/store/database";
-import { type Client, createClient, type Environment } from "@/sync/client";
+import { type Client, createClient } from "@/sync/client";
+import type { Environment } from "@/sync/engine";
 import type { Link } from "./network";
 
 export type Copy = Awaited<ReturnType<Device["read"]>>;

@@ -8,8 +8,9 @@ from threadkeep.gateway.attachments.files import check_size, load_file, store_fi
 from threadkeep.gateway.attachments.reading import UnreadableFile, image_url, read_text
 from threadkeep.gateway.attachments.schemas import AttachmentUpload
 from threadkeep.gateway.context import Gateway
-from threadkeep.gateway.errors import InvalidRequest, TooLarge
+from threadkeep.gateway.errors import Conflict, InvalidRequest, TooLarge
 from threadkeep.gateway.messages import Attachment
+from threadkeep.gateway.sync.storage import finish_if_sealed
 
 MAX_FILES = 20
 
@@ -74,10 +75,14 @@ async def take_attachments(
 ) -> Attached:
     """Read a send's files and, for a synced conversation, store them. Safe to repeat."""
     attached = await _read_uploads(gateway, uploads)
-    if synced:
+    if not synced:
+        return attached
+    try:
         for upload in uploads:
             if upload.data is not None:
                 await store_file(gateway, owner_id, conversation_id, upload.id, upload.data)
         sent_before = [upload for upload in uploads if upload.data is None]
         await read_stored(gateway, owner_id, conversation_id, sent_before, attached)
+    except Conflict as error:
+        await finish_if_sealed(gateway, owner_id, conversation_id, error)
     return attached

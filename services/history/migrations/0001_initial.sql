@@ -70,6 +70,7 @@ ALTER TABLE history.attachments ALTER data SET STORAGE EXTERNAL;
 CREATE TABLE history.search_entries (
     conversation_id uuid NOT NULL,
     message_id uuid NOT NULL,
+    -- The owner when it was written. Changing it would index every term again.
     owner_id uuid NOT NULL,
     created_at timestamptz NOT NULL,
     terms tsvector NOT NULL,
@@ -79,6 +80,13 @@ CREATE INDEX search_entries_by_age ON history.search_entries (owner_id, created_
 -- A send only appends to the pending list. A short list keeps its merge, and each search, quick.
 CREATE INDEX search_entries_by_term ON history.search_entries USING gin (terms)
     WITH (gin_pending_list_limit = 1024);
+
+-- Owners that were merged into another, whose search must cover their entries too.
+CREATE TABLE history.former_owners (
+    owner_id uuid NOT NULL,
+    former_owner_id uuid NOT NULL,
+    PRIMARY KEY (owner_id, former_owner_id)
+);
 
 -- Joining with this is one probe of the primary key for each row. Left to itself, the planner
 -- expects a short conversation and reads all of it.

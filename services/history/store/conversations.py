@@ -34,6 +34,13 @@ _HEAD = """
 SELECT owner_id = $1 AS owned, state, cursor, tag FROM history.conversations WHERE id = $2
 """
 
+_MOVE_OWNER = """
+WITH moved AS (UPDATE history.conversations SET owner_id = $2 WHERE owner_id = $1)
+INSERT INTO history.former_owners
+SELECT $2, former_owner_id FROM history.former_owners WHERE owner_id = $1 UNION SELECT $2, $1
+ON CONFLICT DO NOTHING
+"""
+
 _FROM_THE_START = pb.Cursor()
 
 
@@ -115,11 +122,4 @@ async def delete(pool: Pool, scope: Scope) -> None:
 
 
 async def move_owner(pool: Pool, from_owner_id: str, to_owner_id: str) -> None:
-    # Two statements: the second must see entries whose writers held the locks before the first.
-    async with pool.acquire() as connection, connection.transaction():
-        for table in ("conversations", "search_entries"):
-            await connection.execute(
-                f"UPDATE history.{table} SET owner_id = $2 WHERE owner_id = $1",
-                from_owner_id,
-                to_owner_id,
-            )
+    await pool.execute(_MOVE_OWNER, from_owner_id, to_owner_id)

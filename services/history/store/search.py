@@ -15,11 +15,16 @@ RECENT_ENTRIES = 2000
 # Some candidates hold all the pairs of a Chinese phrase, but not side by side.
 CANDIDATES_PER_RESULT = 3
 
+_OWNERS = """
+SELECT $1::uuid UNION SELECT former_owner_id FROM history.former_owners WHERE owner_id = $1
+"""
+
 _NEWEST_MATCHES = """
-SELECT hit.conversation_id::text, hit.message_id::text, m.content
+SELECT hit.conversation_id::text, hit.message_id::text, m.content,
+    extract(epoch FROM hit.created_at) AS time
 FROM ({hits} ORDER BY created_at DESC LIMIT $3) AS hit,
     history.message(hit.conversation_id, hit.message_id) AS m
-ORDER BY hit.created_at DESC
+WHERE (SELECT owner_id FROM history.conversations WHERE id = hit.conversation_id) = $4
 """
 
 _AMONG_RECENT = _NEWEST_MATCHES.format(
@@ -45,12 +50,15 @@ async def search(pool: Pool, owner_id: str, query: Query, limit: int) -> list[pb
     if not query.tsquery:
         return []
     wanted = limit * CANDIDATES_PER_RESULT
-    rows = await pool.fetch(_AMONG_RECENT, owner_id, query.tsquery, wanted)
-    if len(rows) < wanted:
-        rows = await pool.fetch(_AMONG_ALL, owner_id, query.tsquery, wanted)
+    rows = []
+    for (indexed_as,) in await pool.fetch(_OWNERS, owner_id):
+        arguments = (indexed_as, query.tsquery, wanted, owner_id)
+        recent = await pool.fetch(_AMONG_RECENT, *arguments)
+        rows += recent if len(recent) == wanted else await pool.fetch(_AMONG_ALL, *arguments)
+    rows.sort(key=lambda row: row["time"], reverse=True)
     results = (
         pb.SearchResult(conversation_id=conversation_id, message_id=message_id, snippet=snippet)
-        for conversation_id, message_id, json in rows
+        for conversation_id, message_id, json, _ in rows
         if (snippet := query.snippet(parse_content(json).searchable_text))
     )
     return list(islice(results, limit))

@@ -2,12 +2,15 @@
 
 import pytest
 
+from tests.support.chat import new_id
 from tests.support.history import tables_with_rows
 from tests.support.sync import Replica, edit, message, upsert
 from tests.support.threadstate import settings_for
 from threadkeep.client import Client
 from threadkeep.protos.history.v1 import history_pb2 as pb
 from threadkeep.testing.model import Gate, Reply, Say
+
+FILE = {"id": new_id(), "name": "a.txt", "mediaType": "text/plain", "size": 2, "data": "aGk="}
 
 
 async def listed_storage(client):
@@ -17,8 +20,7 @@ async def listed_storage(client):
 @pytest.fixture
 async def filled(stack, chat, laptop):
     """The laptop has pulled a conversation that has rows in every table."""
-    file = {"id": laptop.id, "name": "a.txt", "mediaType": "text/plain", "size": 2, "data": "aGk="}
-    reply = await chat.say("Hello", message={"attachments": [file]})
+    reply = await chat.say("Hello", message={"attachments": [FILE]})
     await laptop.sync()
     for text in ("one", "two"):
         await laptop.sync(edit(laptop.messages[reply.question_id], text, baseCursor=0))
@@ -81,7 +83,7 @@ async def test_a_reply_that_outlasts_the_conversion_stays_out_of_history(
     assert await tables_with_rows(stack, laptop.id) == {"conversations"}
 
 
-@pytest.mark.parametrize("call", ["sync", "send", "retry"])
+@pytest.mark.parametrize("call", ["sync", "send", "send a file", "retry"])
 async def test_the_next_call_finishes_a_conversion_that_a_crash_cut_short(
     stack, client, chat, laptop, call
 ):
@@ -100,6 +102,8 @@ async def test_the_next_call_finishes_a_conversion_that_a_crash_cut_short(
         assert (await laptop.page(upsert(message("late"))))["storage"] == "device"
     elif call == "send":
         await chat.say("late")
+    elif call == "send a file":
+        await chat.say("late", message={"attachments": [FILE]})
     else:
         assert (await laptop.convert("device")).is_success
 

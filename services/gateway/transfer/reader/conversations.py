@@ -15,7 +15,8 @@ from threadkeep.gateway.transfer.reader import chatgpt, claude, native, open_web
 from threadkeep.gateway.transfer.reader.documents import Upload
 from threadkeep.gateway.transfer.reader.draft import Draft, build_tree, id_for
 
-BATCH_MESSAGES = 500
+# Small enough that History's other callers hardly wait for one.
+BATCH_MESSAGES = 200
 BATCH_BYTES = 1 << 20
 # History's own limit. Checked here so that a conversation goes in whole or not at all.
 MAX_MESSAGE_MIB = 8

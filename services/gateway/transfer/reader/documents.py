@@ -13,7 +13,11 @@ from typing import IO, Any
 import ijson
 
 _CHUNK_CHARACTERS = 1 << 16
-_SURROGATE_ESCAPE = re.compile(r"(\\+)u(?:(d[89ab]..\\ud[c-f]..)|d[89a-f]..)", re.IGNORECASE)
+_SURROGATE_ESCAPE = re.compile(
+    # A whole run of backslashes, then a pair of surrogates or a lone one.
+    r"(\\(?<!\\\\)\\*+)u(?:(d[89ab]..\\ud[c-f]..)|d[89a-f]..)",
+    re.IGNORECASE,
+)
 _ASSET_ID = re.compile(r"file[-_][0-9a-z]+", re.IGNORECASE)
 
 
