@@ -37,6 +37,7 @@ def import_chat(profile, title, texts, *, days_ago=0):
 
     api = profile.context.request
     api.get("/api/chat/conversations")
-    assert api.post("/api/chat/import", multipart={"file": file}).json()["imported"] == 1
+    report = api.post("/api/chat/import", multipart={"file": file}).json()
+    assert report.get("imported") == 1, report
     listed = api.get("/api/chat/conversations", params={"pageSize": 100}).json()["conversations"]
     return next(chat["id"] for chat in listed if chat["title"] == title)

@@ -3,7 +3,7 @@ import { useEffect } from "react";
 import { Button } from "@/components/ui/button";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { useChat } from "@/state";
-import { chosenModel, refreshModels, useModels } from "./models";
+import { chosenModel, refreshModelsWhenNeeded, useModels } from "./models";
 import { t } from "./strings";
 
 export function ModelPicker() {
@@ -11,10 +11,7 @@ export function ModelPicker() {
   const models = useModels((state) => state.models);
   const chosen = useModels(chosenModel);
 
-  useEffect(() => {
-    // The remembered list serves meanwhile, and a send reports what is wrong with a provider.
-    if (online) refreshModels().catch(console.warn);
-  }, [online]);
+  useEffect(() => (online ? refreshModelsWhenNeeded() : undefined), [online]);
 
   if (!chosen) return null;
   return (

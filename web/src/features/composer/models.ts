@@ -18,6 +18,24 @@ export async function refreshModels(): Promise<void> {
   useModels.setState(await http.json<Catalogue>("GET", "/api/models"));
 }
 
+/**
+ * With a remembered list, waits for a key or a press: a reload that is only read asks for nothing.
+ * Returns a function that stops the wait.
+ */
+export function refreshModelsWhenNeeded(): () => void {
+  const waiting = new AbortController();
+  const refresh = () => {
+    waiting.abort();
+    // The remembered list serves meanwhile, and a send reports what is wrong with a provider.
+    refreshModels().catch(console.warn);
+  };
+  for (const type of ["keydown", "pointerdown"]) {
+    addEventListener(type, refresh, { signal: waiting.signal });
+  }
+  if (useModels.getState().models.length === 0) refresh();
+  return () => waiting.abort();
+}
+
 /** The user's pick for as long as the server offers it, else the default. */
 export function chosenModel({ models, pickedId, defaultModel }: Models): Model | undefined {
   return models.find(({ id }) => id === pickedId) ?? models.find(({ id }) => id === defaultModel);
