@@ -49,6 +49,7 @@ export function createClient(environment: Environment, addressedId: string | nul
     painted,
     actions: Object.fromEntries(entries) as ChatActions,
     onHint: (hint: Hint) => tasks.spawn(delivery.onHint(hint)),
+    onHintsOpen: () => tasks.spawn(delivery.onHintsOpen()),
     onStoreChange: (change: StoreChange) => engine.onStoreChange(change),
     /** Asks for whatever hints may have been missed. */
     catchUp: () => tasks.spawn(painted.then(connection.reconnect)),

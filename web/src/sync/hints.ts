@@ -17,7 +17,7 @@ export function listenForHints(client: Client): void {
     opened.onmessage = ({ data }) => client.onHint(JSON.parse(data));
     opened.onopen = () => {
       delayMs = REOPEN_MS.first;
-      client.catchUp();
+      client.onHintsOpen();
     };
     opened.onclose = () => {
       if (socket !== opened) return;
@@ -35,7 +35,9 @@ export function listenForHints(client: Client): void {
       socket = undefined;
     }
     ownerId = state.ownerId;
-    if (!socket && state.connection === "online") open();
+    // Opening beside the first list leaves less to ask for again. A new visitor has no cookie yet.
+    const isWanted = state.connection === "online" || state.connection === "connecting";
+    if (!socket && ownerId && isWanted) open();
   }
 
   client.state.subscribe((state, before) => {

@@ -54,9 +54,9 @@ export class Tasks {
  * Makes `work` run one at a time. Calls made during a run share one further run, so every caller
  * gets the outcome of a run that began after its call.
  */
-export function oneAtATime(work: () => Promise<void>): () => Promise<void> {
-  let current: Promise<void> | undefined;
-  let next: Promise<void> | undefined;
+export function oneAtATime<Result>(work: () => Promise<Result>): () => Promise<Result> {
+  let current: Promise<Result> | undefined;
+  let next: Promise<Result> | undefined;
   const begin = () => {
     next = undefined;
     current = work().finally(() => {

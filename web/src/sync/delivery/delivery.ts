@@ -46,7 +46,8 @@ export class Delivery {
 
   async onHint({ conversationId: id, cursor }: Hint): Promise<void> {
     const { connection, replica, view } = this.engine;
-    if (!connection.isConfirmed) return;
+    // The list that is on its way may be older than the hint.
+    if (!connection.isConfirmed && connection.state !== "connecting") return;
     if (id === null) {
       if (await connection.list()) await this.flush();
       return;
@@ -57,6 +58,13 @@ export class Delivery {
     await this.sync(id);
     await view.current.refresh();
     await joinRunningReply(this.engine, id);
+  }
+
+  /** Hints have begun to arrive. Whatever was asked for before that may have changed since. */
+  async onHintsOpen(): Promise<void> {
+    const { id, hasAskedToSync } = this.engine.view.current;
+    const missed = id && hasAskedToSync ? [null, id] : [null];
+    await Promise.all(missed.map((conversationId) => this.onHint({ conversationId })));
   }
 
   /** One at a time, so that these never crowd out what the user is waiting for. */

@@ -13,6 +13,7 @@ import type { ConversationRow, Header, MessageRecord, Send } from "@/store/recor
 import { refuseSend } from "@/store/turns";
 import type { Engine } from "../engine";
 import { noteMissing } from "../restore/thread";
+import { t } from "../strings";
 import { oneAtATime, retryDelay } from "../tasks";
 import { exchange, pullNewest, register } from "./exchange";
 
@@ -23,8 +24,8 @@ export class Lane {
   private wantsPull = false;
   private failures = 0;
   private cancelTimer?: () => void;
-  /** A send that was turned down, and gets one more try after a whole sync. */
-  private doubted?: { replyId: string; hasSynced: boolean };
+  /** The send that was turned down once, and has had a whole sync since. */
+  private doubtedReplyId?: string;
 
   constructor(
     private readonly engine: Engine,
@@ -40,9 +41,11 @@ export class Lane {
     this.syncAfter(DEBOUNCE_MS);
   }
 
-  readonly run = oneAtATime(async () => {
+  /** Runs may overlap, so that a send does not wait for a pull that is under way. */
+  async run(): Promise<void> {
     try {
-      while (await this.step()) this.setFailure(undefined);
+      do await this.emptyOutbox();
+      while (await this.exchangeOnce());
       this.setFailure(undefined);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
@@ -51,62 +54,70 @@ export class Lane {
       this.syncAfter(Math.max(retryDelay(this.failures++), error.retryAfterMs));
       throw error;
     }
+  }
+
+  private readonly emptyOutbox = oneAtATime(async () => {
+    for (let next = await this.next(); next; next = await this.next()) {
+      const { row, outbox, question } = next;
+      const [head] = outbox;
+      this.engine.replies.resume(row);
+      const waitsForReply = row.pendingReplies.some((r) => r.questionId === question?.parentKey);
+      if (!head || waitsForReply) return;
+      await (head.kind === "send" ? this.send(row, head, question) : this.exchangeOnce());
+      this.setFailure(undefined);
+    }
   });
 
-  /** Returns whether there may be more to do. */
-  private async step(): Promise<boolean> {
-    const { connection, replica, replies } = this.engine;
-    if (!connection.isConfirmed || !connection.isUsable) return false;
-    const next = await replica.read((tx, header) => readNext(tx, header, this.id));
+  /** Returns whether there was anything to push or pull. */
+  private readonly exchangeOnce = oneAtATime(async () => {
+    const next = await this.next();
     if (!next) return false;
-    const { row, outbox, question } = next;
-    const [head] = outbox;
-    replies.resume(row);
-
-    const isSynced = row.storage === "synced" && row.registration === "registered";
-    const mustSyncFirst = isSynced && this.doubted?.hasSynced === false;
-    const waitsForReply = row.pendingReplies.some((r) => r.questionId === question?.parentKey);
-    if (head?.kind === "send" && !waitsForReply && !mustSyncFirst) {
-      await this.send(row, head, question);
-      return true;
-    }
-    const hasChanges = head !== undefined && head.kind !== "send";
-    if (!hasChanges && !(isSynced && (this.wantsPull || mustSyncFirst))) return false;
+    const { row, outbox } = next;
+    const hasChanges = outbox[0] !== undefined && outbox[0].kind !== "send";
+    if (!hasChanges && !(this.wantsPull && isInHistory(row))) return false;
 
     if (row.registration === "new") await register(this.engine, row);
-    const hasNothingYet = isSynced && row.syncedCursor === 0 && row.activeLeafId === null;
-    if (hasNothingYet) await pullNewest(this.engine, this.id);
+    const hasNothingYet = row.syncedCursor === 0 && row.activeLeafId === null;
+    if (hasNothingYet && isInHistory(row)) await pullNewest(this.engine, this.id);
     // Cleared before the request, so that a hint which comes during it causes another.
     this.wantsPull = false;
-    if (!(await exchange(this.engine, row, outbox))) this.wantsPull = true;
-    else if (this.doubted) this.doubted.hasSynced = true;
+    let isComplete = false;
+    try {
+      isComplete = await exchange(this.engine, row, outbox);
+    } finally {
+      this.wantsPull ||= !isComplete;
+    }
     return true;
-  }
+  });
 
   private async send(row: ConversationRow, send: Send, question?: MessageRecord): Promise<void> {
     const { replica, replies } = this.engine;
-    const { replyId } = send;
     const refuse = (reason: string) =>
-      replica.change(this.id, (tree) => refuseSend(tree, replyId, reason));
-    // Its record is damaged.
-    if (!question) return refuse("");
+      replica.change(this.id, (tree) => refuseSend(tree, send.replyId, reason));
+    if (!question) return refuse(t("notOnDevice"));
     try {
       await replies.ask(row, send, question.message);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      // History may have lost the parent to a restore, or have the question's tombstone.
-      const syncMayHelp =
-        row.storage === "synced" &&
-        row.registration === "registered" &&
-        [400, 409].includes(error.status);
-      if (syncMayHelp && this.doubted?.replyId !== replyId) {
-        this.doubted = { replyId, hasSynced: false };
-        return;
-      }
+      // History may have lost the parent to a restore, or hold the question's tombstone.
+      const syncMayHelp = isInHistory(row) && [400, 409].includes(error.status);
+      if (syncMayHelp && this.doubtedReplyId !== send.replyId) return this.syncBeforeRetrying(send);
       if (!syncMayHelp && !error.isRefusal) throw error;
       if (!question.isUnsent) replies.showRefusal(this.id, send, error.message);
       await refuse(error.message);
     }
+  }
+
+  private async syncBeforeRetrying({ replyId }: Send): Promise<void> {
+    this.wantsPull = true;
+    while (await this.exchangeOnce());
+    if (!this.wantsPull) this.doubtedReplyId = replyId;
+  }
+
+  private async next() {
+    const { connection, replica } = this.engine;
+    if (!connection.isConfirmed || !connection.isUsable) return undefined;
+    return replica.read((tx, header) => readNext(tx, header, this.id));
   }
 
   private syncAfter(delayMs: number): void {
@@ -120,6 +131,10 @@ export class Lane {
     this.failure = failure;
     this.engine.view.publish();
   }
+}
+
+function isInHistory(row: ConversationRow): boolean {
+  return row.storage === "synced" && row.registration === "registered";
 }
 
 /** Undefined for a conversation that is deleted or stranded. */

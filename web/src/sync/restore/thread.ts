@@ -111,6 +111,7 @@ async function supply(engine: Engine, thread: OpenThread, memory: ThreadMemory):
 
 async function catchUp(engine: Engine, thread: OpenThread, runningReplyId: string | null) {
   const id = thread.id as string;
+  thread.hasAskedToSync = true;
   await engine.delivery.sync(id).finally(async () => {
     await thread.refresh();
     thread.isCatchingUp = false;

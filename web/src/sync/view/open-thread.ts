@@ -26,6 +26,7 @@ export class OpenThread {
   isInUse = false;
   /** Until it has caught up once, the thread goes where the active leaf goes. Then it stays put. */
   isCatchingUp = true;
+  hasAskedToSync = false;
 
   private targetId?: string;
   private size = SNAPSHOT_SIZE;

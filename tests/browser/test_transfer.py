@@ -1,0 +1,70 @@
+"""Import, export and the storage view."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.network import cut_off, expect_texts, wait_until_synced
+
+
+def export(tab, label):
+    with tab.page.expect_download() as download:
+        tab.button(label).click()
+    return download.value.path().read_text()
+
+
+def import_file(tab, content):
+    file = {"name": "export.json", "mimeType": "application/json", "buffer": content.encode()}
+    tab.dialog.locator("input[type=file]").set_input_files(file)
+
+
+def test_an_export_made_with_the_server_down_imports_elsewhere(tab, profile, make_profile):
+    tab.ask("Synced chat")
+    tab.new_chat(device_only=True)
+    note = {"name": "note.txt", "mimeType": "text/plain", "buffer": b"Attached words"}
+    tab.page.locator("input[type=file]").set_input_files(note)
+    tab.ask("Device chat")
+    wait_until_synced(tab)
+    tab.open_settings("Import and export")
+    online = json.loads(export(tab, "Export as JSON"))
+
+    with cut_off(profile):
+        tab.reload(connection="read-only").open_settings("Import and export")
+        offline = export(tab, "Export as JSON")
+        expect(tab.dialog).to_contain_text("only this device")
+        assert "## You\n\nSynced chat\n\n## Assistant" in export(tab, "Export as Markdown")
+
+    def contents(archive):
+        chats = {chat["id"]: chat["messages"] for chat in archive["conversations"]}
+        return chats, archive["files"]
+
+    assert contents(json.loads(offline)) == contents(online)
+
+    stranger = make_profile().open()
+    stranger.open_settings("Import and export")
+    import_file(stranger, "Not an export")
+    expect(stranger.dialog.get_by_role("status")).to_contain_text("export")
+    import_file(stranger, offline)
+    expect(stranger.dialog).to_contain_text("Chats imported: 2")
+    import_file(stranger, offline)
+    expect(stranger.dialog).to_contain_text("Already here: 2")
+    stranger.page.keyboard.press("Escape")
+    stranger.open_chat("Device chat")
+    expect_texts(stranger, "note.txt", "You said:")
+
+
+def test_the_storage_view_shows_only_copies_and_what_waits(tab, profile):
+    tab.new_chat(device_only=True)
+    tab.ask("Device chat")
+    tab.new_chat()
+    tab.ask("Synced chat")
+    wait_until_synced(tab)
+    chats = tab.dialog.get_by_role("listitem")
+
+    with cut_off(profile):
+        tab.send("Waiting")
+        tab.open_settings("Storage")
+        expect(chats).to_contain_text(["Messages: 3Waiting: 1", "Messages: 2Only copy"])
+
+    expect(chats.first).to_contain_text("Messages: 4Synced")
+    expect(tab.dialog).to_contain_text("Nothing is waiting")
