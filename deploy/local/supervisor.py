@@ -28,6 +28,7 @@ class Supervisor:
         self._children: dict[str, Child] = {}
         self._exports: dict[str, str] = {}
         self._restarted_at: dict[str, float] = {}
+        self._saved: RunState | None = None
 
     def spawn(self, *layer: Process) -> None:
         """Starts these without waiting. They will be stopped before any that came earlier."""
@@ -52,10 +53,11 @@ class Supervisor:
         while True:
             time.sleep(_WATCH_SECONDS)
             for process in self._processes:
-                # A full disk must not take down what still runs.
+                # A full disk must not take down what still runs. The next round tries again.
                 with suppress(OSError):
                     self._restart_if_dead(process)
                     _rotate_log(process)
+                    self._save()
 
     def stop(self) -> None:
         try:
@@ -84,10 +86,12 @@ class Supervisor:
         self._restarted_at[process.name] = now
         self._spawn(process)
         say(f"{process.name} stopped and was started again. Its log is {process.log}")
-        self._save()
 
     def _save(self) -> None:
-        self._data.save_state(RunState(self._children, bool(self._exports), self._exports))
+        state = RunState(dict(self._children), bool(self._exports), self._exports)
+        if state != self._saved:
+            self._data.save_state(state)
+            self._saved = state
 
 
 @contextmanager
