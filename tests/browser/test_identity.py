@@ -178,9 +178,14 @@ def test_signing_out_offers_the_only_copies_and_leaves_nothing(provider, door):
     with door.page.expect_download() as saved:
         door.button("Save a copy").click()
     assert "A private matter" in saved.value.path().read_text()
-    with door.page.expect_event("load"):
-        door.button("Sign out", dialog(door, "Sign out")).click()
+    door.page.context.route("**/api/**", lambda route: route.abort())
+    door.button("Sign out", dialog(door, "Sign out")).click()
+    expect(door.page.get_by_text("stays signed in")).to_be_visible()
+    assert "A private matter" not in local_store(door)
 
+    door.page.context.unroute_all()
+    with door.page.expect_event("load"):
+        door.button("Sign out").click()
     door.wait_for_connection("signed-out")
     assert "A private matter" not in local_store(door)
     sign_in(door, provider.add_person())

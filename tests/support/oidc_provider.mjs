@@ -14,7 +14,11 @@ const people = new Map();
 
 const provider = new Provider(`http://127.0.0.1:${port}`, {
   clients: [
-    { client_id: "threadkeep", client_secret: "client-secret", redirect_uris: ["http://127.0.0.1"] },
+    {
+      client_id: "threadkeep",
+      client_secret: "client-secret",
+      redirect_uris: ["http://127.0.0.1"],
+    },
   ],
   claims: { email: ["email", "email_verified"], profile: ["groups"] },
   features: { devInteractions: { enabled: false } },

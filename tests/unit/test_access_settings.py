@@ -13,6 +13,7 @@ SIGN_IN = {"oidc_issuer": "https://id.example", "oidc_client_id": "threadkeep"}
         ("LISTEN", "0.0.0.0:8080"),
         ("LISTEN", "[::]:8080"),
         ("PUBLIC_URL", "https://chat.example"),
+        ("TRUSTED_PROXIES", "127.0.0.1"),
         ("ALLOWED_HOSTS", "localhost, *"),
     ],
 )

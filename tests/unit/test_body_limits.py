@@ -20,6 +20,10 @@ values = st.recursive(
 )
 
 
+async def anyone(_connection):
+    pass
+
+
 def depth_of(value):
     if isinstance(value, str):
         return 0
@@ -42,7 +46,7 @@ def test_only_real_nesting_counts(value):
 async def test_oversized_input_is_refused_in_bounded_memory(filler, megabytes):
     app = FastAPI()
     add_error_handlers(app)
-    app.add_middleware(BodyLimits, limits=LIMITS)
+    app.add_middleware(BodyLimits, limits=LIMITS, require_caller=anyone)
 
     @app.post("/")
     async def accept(_: list[str]):

@@ -13,6 +13,8 @@ from threadkeep.protos.registry.v1 import registry_pb2 as pb
 
 LINK_CODE_SECONDS = 5 * 60
 DAY_SECONDS = 24 * 3600
+# The allow-list is checked only at sign-in, so a token must not outlast a membership for ever.
+MAX_ACCOUNT_TOKEN_DAYS = 90
 
 
 def _describe(row: pb.Credential) -> schemas.Credential:
@@ -51,6 +53,9 @@ async def revoke(gateway: Gateway, owner_id: str, credential_id: str) -> None:
 async def issue_token(
     gateway: Gateway, caller: Identity, wanted: schemas.NewToken
 ) -> schemas.IssuedToken:
+    days = wanted.lifetime_days or 0
+    if caller.is_signed_in:
+        days = min(days or MAX_ACCOUNT_TOKEN_DAYS, MAX_ACCOUNT_TOKEN_DAYS)
     token = secrets.new_token()
     created = await gateway.registry.CreateCredential(
         pb.CreateCredentialRequest(
@@ -59,7 +64,7 @@ async def issue_token(
             credential=pb.NewCredential(
                 secret_hash=secrets.digest(token),
                 name=wanted.name,
-                lifetime_seconds=(wanted.lifetime_days or 0) * DAY_SECONDS,
+                lifetime_seconds=days * DAY_SECONDS,
             ),
         )
     )

@@ -15,7 +15,7 @@ from threadkeep.gateway.errors import Conflict, Forbidden, Unauthenticated
 OWNER_STAMP_HEADER = "x-threadkeep-owner"
 
 
-async def _caller(connection: HTTPConnection) -> Identity:
+async def require_caller(connection: HTTPConnection) -> Identity:
     caller = await authenticate(gateway_of(connection.app), connection)
     if caller is None:
         raise Unauthenticated
@@ -24,7 +24,7 @@ async def _caller(connection: HTTPConnection) -> Identity:
     return caller
 
 
-Caller = Annotated[Identity, Depends(_caller)]
+Caller = Annotated[Identity, Depends(require_caller)]
 
 
 async def _browser_caller(caller: Caller) -> Identity:

@@ -53,7 +53,9 @@ class RecoveryKey(Schema):
 
 class NewToken(Schema):
     name: Text = Field(min_length=1, max_length=100)
-    lifetime_days: int | None = Field(default=None, ge=1, le=3650)
+    lifetime_days: int | None = Field(
+        default=None, ge=1, le=3650, description="Null is for ever. An account gets at most 90."
+    )
 
 
 class IssuedToken(Credential):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+import structlog
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
@@ -15,7 +16,7 @@ from threadkeep.gateway.auth.identity import Identity
 from threadkeep.gateway.auth.linking import follow_merge
 from threadkeep.gateway.auth.secrets import new_cookie
 from threadkeep.gateway.context import Gateway
-from threadkeep.gateway.errors import ApiError, NotFound
+from threadkeep.gateway.errors import ApiError, NotFound, RegistryUnavailable
 from threadkeep.gateway.security.settings import AccessSettings
 from threadkeep.protos.registry.v1 import registry_pb2 as pb
 
@@ -27,10 +28,14 @@ ATTEMPT_SECONDS = 15 * 60
 # The provider's own session outlives ours. This makes it ask who the next person is.
 SIGNED_OUT_COOKIE = "-signed-out"
 
+log = structlog.get_logger()
+
 
 def open_provider(access: AccessSettings) -> "Provider | None":
     if access.oidc_issuer is None:
         return None
+    if not (access.oidc_allowed_domains or access.oidc_allowed_groups):
+        log.warning("sign-in has no allow-list: every account at the provider gets in")
     from threadkeep.gateway.auth.oidc import Provider
 
     return Provider(access.oidc_issuer, access)
@@ -88,8 +93,10 @@ async def finish(gateway: Gateway, request: Request, state: str, code: str) -> R
 
 
 async def sign_out(gateway: Gateway, request: Request, response: Response) -> None:
-    if caller := await current_browser(gateway, request):
-        await _revoke_device(gateway, caller)
+    # An outage must not leave the next person signed in, so the cookie goes in any case.
+    with suppress(RegistryUnavailable):
+        if caller := await current_browser(gateway, request):
+            await _revoke_device(gateway, caller)
     write_cookie(gateway, request, response, "", seconds=0)
     if gateway.sign_in_provider:
         write_cookie(gateway, request, response, "1", suffix=SIGNED_OUT_COOKIE)

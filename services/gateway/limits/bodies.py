@@ -1,13 +1,18 @@
 """Refuses a request body that is too large or too intricate, before anything parses it."""
 
 import re
+from collections.abc import Awaitable, Callable
 from itertools import accumulate
 
 from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from threadkeep.gateway.errors import TooLarge
 from threadkeep.gateway.limits.settings import LimitSettings
+
+# FastAPI reads a body before it asks who sent it, so anything larger is asked about here.
+UNAUTHENTICATED_BYTES = 64 * 1024
 
 # Files are streamed and are not JSON of ours, so they have only a size limit, and their own.
 _FILE_ROUTES = {
@@ -36,8 +41,14 @@ def check_json_shape(body: bytes, limits: LimitSettings) -> None:
 
 
 class BodyLimits:
-    def __init__(self, app: ASGIApp, limits: LimitSettings) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        limits: LimitSettings,
+        require_caller: Callable[[HTTPConnection], Awaitable[object]],
+    ) -> None:
         self._app = app
+        self._require_caller = require_caller
         self._limits = limits
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -60,7 +71,9 @@ class BodyLimits:
             message = await receive()
             if message["type"] != "http.request":
                 return message
-            received += len(message["body"])
+            before, received = received, received + len(message["body"])
+            if before <= UNAUTHENTICATED_BYTES < received:
+                await self._require_caller(HTTPConnection(scope))
             if received > allowed:
                 raise TooLarge(self._limits.describe(name))
             if not file_limit:

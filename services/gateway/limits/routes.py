@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from fastapi import APIRouter, FastAPI
 
+from threadkeep.gateway.auth.dependencies import require_caller
 from threadkeep.gateway.context import gateway_of
 from threadkeep.gateway.limits.bodies import BodyLimits
 from threadkeep.gateway.limits.checks import Limits
@@ -23,4 +24,4 @@ router = APIRouter(lifespan=_lifespan)
 
 
 def install(app: FastAPI) -> None:
-    app.add_middleware(BodyLimits, limits=LimitSettings.load())
+    app.add_middleware(BodyLimits, limits=LimitSettings.load(), require_caller=require_caller)

@@ -1,4 +1,4 @@
-"""Refuses requests that another site's page made, directly or by rebinding its DNS name."""
+"""Refuses requests from another site's page, a rebound DNS name, or an unexpected proxy."""
 
 from functools import lru_cache
 from ipaddress import ip_address
@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from threadkeep.gateway.errors import Forbidden
-from threadkeep.gateway.security.settings import AccessSettings, is_loopback
+from threadkeep.gateway.security.settings import UNGUARDED, AccessSettings, is_loopback
 
 # An orchestrator's probes come under any name, and they reveal nothing.
 _PROBES = ("/healthz", "/readyz")
@@ -30,6 +30,7 @@ class OriginCheck:
         self._app = app
         self._names = tuple(access.host_names)
         self._public_origin = access.public_origin
+        self._is_guarded = access.is_guarded
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or not (problem := self._problem(scope)):
@@ -44,6 +45,8 @@ class OriginCheck:
         host = headers.get("host", "")
         if not _is_our_host(host, self._names) and scope["path"] not in _PROBES:
             return "This host name is not in THREADKEEP_ALLOWED_HOSTS or THREADKEEP_PUBLIC_URL."
+        if not self._is_guarded and ("x-forwarded-for" in headers or "forwarded" in headers):
+            return UNGUARDED
         # A proxy that is not trusted makes HTTPS look like HTTP here, but never the reverse.
         plain = f"http://{host}" if scope["scheme"] in ("http", "ws") else None
         if headers.get("origin") not in (None, plain, f"https://{host}", self._public_origin):

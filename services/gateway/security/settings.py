@@ -8,7 +8,7 @@ from pydantic_core import PydanticCustomError
 
 from threadkeep.common.settings import CommaList, Settings, split_address
 
-_UNGUARDED = (
+UNGUARDED = (
     "Other machines could reach this server and spend its model keys. Set THREADKEEP_ACCESS_CODE "
     "or THREADKEEP_OIDC_ISSUER, or THREADKEEP_OPEN_ACCESS=true to let anyone in."
 )
@@ -29,6 +29,7 @@ class AccessSettings(Settings):
     network_url: str | None = Field(default=None, pattern=r"^https?://[^/]+$")
     # Host names to answer to, beside localhost, IP addresses and the public URL's. "*" is any.
     allowed_hosts: CommaList = []
+    trusted_proxies: str = ""
     open_access: bool = False
     access_code: SecretStr | None = Field(default=None, min_length=8)
     # Browsers share cookies between ports, so two servers on one host need different names.
@@ -55,8 +56,14 @@ class AccessSettings(Settings):
 
     @property
     def is_loopback_only(self) -> bool:
-        """A name other than localhost means that a proxy or tunnel brings others here."""
-        return all(map(is_loopback, (split_address(self.listen)[0], *self.host_names)))
+        """A proxy, or a name other than localhost, means that others are brought here."""
+        hosts = (split_address(self.listen)[0], *self.host_names)
+        return not self.trusted_proxies and all(map(is_loopback, hosts))
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether the operator has said who may come in."""
+        return bool(self.access_code or self.oidc_issuer or self.open_access)
 
     @property
     def admits_anyone(self) -> bool:
@@ -68,8 +75,8 @@ class AccessSettings(Settings):
 
     @model_validator(mode="after")
     def _refuse_unsafe(self) -> Self:
-        if self.admits_anyone and not (self.open_access or self.is_loopback_only):
-            raise PydanticCustomError("unguarded", _UNGUARDED)
+        if not (self.is_guarded or self.is_loopback_only):
+            raise PydanticCustomError("unguarded", UNGUARDED)
         if self.oidc_issuer and not self.oidc_client_id:
             raise PydanticCustomError("oidc", "Sign-in needs THREADKEEP_OIDC_CLIENT_ID too.")
         if self.public_url and self.public_url.path != "/":

@@ -50,7 +50,11 @@ SELECT {rows.CREDENTIAL} FROM registry.credentials k
 WHERE k.owner_id = $1 AND {UNEXPIRED} ORDER BY k.created_at
 """
 
-_REVOKE = "DELETE FROM registry.credentials WHERE owner_id = $1 AND id = $2 RETURNING true"
+# A link code goes too: the device being revoked may have made it, in order to come back.
+_REVOKE = """
+DELETE FROM registry.credentials WHERE owner_id = $1 AND (id = $2 OR kind = 'link_code')
+RETURNING id = $2
+"""
 
 _DROP_LEAST_USED_DEVICES = f"""
 DELETE FROM registry.credentials WHERE id IN (
@@ -98,5 +102,5 @@ async def list_for(pool: Pool, owner_id: str) -> list[pb.Credential]:
 
 
 async def revoke(pool: Pool, owner_id: str, credential_id: str) -> None:
-    if not await pool.fetchval(_REVOKE, owner_id, credential_id):
+    if not any(was_named for (was_named,) in await pool.fetch(_REVOKE, owner_id, credential_id)):
         raise CredentialNotFound

@@ -51,7 +51,9 @@ WITH source AS (
     SET owner_id = $2, version = target.old_cursor + version, changed_at = target.cursor_at
     FROM target WHERE owner_id = $1
 ), secrets AS (
-    UPDATE registry.credentials SET owner_id = $2 WHERE owner_id = $1
+    UPDATE registry.credentials SET owner_id = $2 WHERE owner_id = $1 AND kind <> 'link_code'
+), codes AS (
+    DELETE FROM registry.credentials WHERE owner_id = $1 AND kind = 'link_code'
 ), merged_earlier AS (
     UPDATE registry.owners SET merged_into = $2 WHERE merged_into = $1
 )

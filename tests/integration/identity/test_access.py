@@ -67,6 +67,13 @@ async def test_another_origin_is_refused(stack, client, origin):
         await hints_socket(stack.url, client.cookies, origin=origin)
 
 
+async def test_a_proxy_that_nobody_mentioned_is_refused(client):
+    response = await client.http.get(LIST, headers={"X-Forwarded-For": "192.0.2.1"})
+
+    assert error_of(response) == FORBIDDEN
+    assert "THREADKEEP_ACCESS_CODE" in response.json()["message"]
+
+
 async def test_our_own_origin_is_served_and_a_socket_still_needs_the_cookie(stack, client):
     assert (await client.http.get(LIST, headers={"Origin": stack.url})).status_code == 200
     async with hints_socket(stack.url, client.cookies, origin=stack.url) as socket:

@@ -37,6 +37,12 @@ async def test_a_declared_size_is_refused_before_the_body_is_sent(stack):
         writer.close()
 
 
+async def test_a_large_body_from_nobody_is_never_parsed(stack, browser_for):
+    response = await browser_for(stack.url).http.post("/api/chat", content=b"not JSON" * 10_000)
+
+    assert error_of(response) == (401, "UNAUTHENTICATED")
+
+
 @pytest.mark.parametrize(
     ("body", "variable"),
     [

@@ -64,10 +64,12 @@ async def test_a_revoked_device_is_a_stranger_at_once(client, other):
     await chat.say("Hello")
     await link(client, other)
     device = (await credentials_of(other))["currentDeviceId"]
+    way_back = (await issue(other, "link-code"))["code"]
 
     assert (await client.http.delete(f"/api/auth/credentials/{device}")).status_code == 204
 
     assert error_of(await chat.thread()) == (401, "UNAUTHENTICATED")
+    assert error_of(await redeem(other, way_back)) == FORBIDDEN
     assert await listed_ids(other) == []
     assert await listed_ids(client) == [chat.id]
 

@@ -2,7 +2,7 @@ import httpx
 import pytest
 
 from tests.support.oidc import ALLOWED_GROUP
-from tests.support.owners import LIST, credentials_of, error_of, listed_ids, redeem
+from tests.support.owners import LIST, credentials_of, error_of, issue, listed_ids, redeem
 from tests.support.remains import schemas_holding
 from tests.support.threadstate import settings_for
 from threadkeep.client import Client
@@ -52,6 +52,7 @@ async def test_an_account_follows_its_person_to_another_browser(team, provider, 
     assert await listed_ids(second) == [chat.id]
     assert len((await credentials_of(second))["devices"]) == 2
     assert (await second.http.post("/api/auth/recovery-key")).status_code == 403
+    assert (await issue(second, "tokens", name="For ever, please"))["expiresAt"] is not None
 
 
 @pytest.mark.parametrize(
@@ -103,6 +104,14 @@ async def test_signing_out_revokes_the_cookie_and_has_the_provider_ask_again(
 
     assert error_of(await copy.http.get(LIST)) == UNAUTHENTICATED
     assert "prompt=login" in (await browser.http.get("/api/auth/sign-in")).headers["location"]
+
+
+async def test_signing_out_removes_the_cookie_even_with_the_registry_down(team, provider, browser):
+    await sign_in(browser, provider.add_person())
+    team.kill("registry")
+
+    assert (await browser.http.post("/api/auth/sign-out")).status_code == 204
+    assert "threadkeep" not in browser.cookies
 
 
 async def test_a_cookie_from_before_the_sign_in_gains_nothing(team, provider, browser, browser_for):

@@ -2,13 +2,15 @@ import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { ConfirmDialog } from "@/components/ui/confirm-dialog";
 import { Field, Input, Select } from "@/components/ui/field";
+import { useChat } from "@/state";
 import { type Credential, createToken } from "./api";
 import { CredentialList } from "./CredentialList";
 import { SecretDialog } from "./Secret";
 import { Section } from "./Section";
 import { t } from "./strings";
 
-const LIFETIMES_IN_DAYS = [30, 90, 365];
+// Zero is for ever, which the server grants no account.
+const LIFETIMES_IN_DAYS = { anonymous: [30, 90, 365, 0], user: [7, 30, 90] };
 
 interface TokensProps {
   tokens: Credential[];
@@ -61,13 +63,14 @@ interface NewTokenDialogProps {
 }
 
 function NewTokenDialog({ onCreate, onClose }: NewTokenDialogProps) {
+  const kind = useChat((state) => state.account.kind);
   const [name, setName] = useState("");
   const [days, setDays] = useState("90");
   return (
     <ConfirmDialog
       title={t("newToken")}
       confirmLabel={t("create")}
-      onConfirm={() => onCreate(name, days ? Number(days) : null)}
+      onConfirm={() => onCreate(name, Number(days) || null)}
       onClose={onClose}
     >
       <Field label={t("tokenName")}>
@@ -81,12 +84,11 @@ function NewTokenDialog({ onCreate, onClose }: NewTokenDialogProps) {
       </Field>
       <Field label={t("lifetime")}>
         <Select value={days} onChange={(event) => setDays(event.target.value)}>
-          {LIFETIMES_IN_DAYS.map((count) => (
+          {LIFETIMES_IN_DAYS[kind].map((count) => (
             <option key={count} value={count}>
-              {t("days", { count })}
+              {count ? t("days", { count }) : t("never")}
             </option>
           ))}
-          <option value="">{t("never")}</option>
         </Select>
       </Field>
     </ConfirmDialog>

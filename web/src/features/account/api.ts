@@ -1,6 +1,9 @@
 /** The identity routes, with what each of them means for this browser's copy. */
 import type { components } from "@/api/schema.gen";
+import { closeSettings } from "@/app/layout";
+import { toast, toastError } from "@/components/ui/toast";
 import { chat, http } from "@/state";
+import { t } from "./strings";
 
 type Schemas = components["schemas"];
 export type Credential = Schemas["Credential"];
@@ -35,10 +38,13 @@ export async function signIn(): Promise<void> {
   location.assign(`${BASE}/sign-in`);
 }
 
+/** The copy is erased even offline, but only the server can remove the cookie. */
 export async function signOut(): Promise<void> {
-  await forgetCookie();
+  const [cookie] = await Promise.allSettled([forgetCookie()]);
   await chat.clearLocalData();
-  location.replace("/");
+  if (cookie.status === "fulfilled") return location.replace("/");
+  closeSettings();
+  toast(t("stillSignedIn"), { label: t("signOut"), run: () => signOut().catch(toastError) });
 }
 
 export async function deleteAllData(): Promise<void> {

@@ -11,6 +11,8 @@ export const t = defineStrings({
     signOutWarning:
       "This removes your chats and drafts from this browser. Synced chats stay in your account.",
     onlyCopies: "Chats with messages that exist nowhere else: {count}.",
+    stillSignedIn:
+      "This browser’s copy is erased, but it stays signed in until the server can be reached.",
     saveCopy: "Save a copy",
     signInFailed: "Could not sign in",
     failed: "The sign-in was cancelled, took too long or could not be checked. Try again.",
@@ -44,7 +46,7 @@ export const t = defineStrings({
     join: "Link",
     codeOrKey: "Link code or recovery key",
     joinWarning:
-      "Both sides keep their chats and see each other’s. Use only a code that you made yourself.",
+      "Both sides keep their chats and see each other’s, as do this browser’s other devices, tokens and key. Use only your own code, in your own browser.",
     added: "Added {time}",
     lastUsed: "Last used {time}",
     expires: "Expires {time}",
@@ -86,6 +88,7 @@ export const t = defineStrings({
     signOut: "退出登录",
     signOutWarning: "这会从此浏览器中移除你的对话和草稿。已同步的对话仍保留在账户中。",
     onlyCopies: "有 {count} 个对话包含仅存于此浏览器的消息。",
+    stillSignedIn: "此浏览器中的副本已清除，但在连上服务器之前仍处于登录状态。",
     saveCopy: "保存副本",
     signInFailed: "无法登录",
     failed: "登录已取消、超时或无法验证。请重试。",
@@ -117,7 +120,8 @@ export const t = defineStrings({
     joinTitle: "关联此浏览器",
     join: "关联",
     codeOrKey: "关联码或恢复密钥",
-    joinWarning: "双方的对话都会保留，并且互相可见。请只使用你自己生成的代码。",
+    joinWarning:
+      "双方的对话都会保留，并且互相可见；此浏览器的其他设备、令牌和密钥也能访问。请只在自己的浏览器中使用自己生成的代码。",
     added: "添加于 {time}",
     lastUsed: "上次使用 {time}",
     expires: "{time} 过期",
