@@ -57,6 +57,7 @@ async def test_plans_waits_for_review_acts_checks_and_finishes(chat, model, mail
 
     await chat.say("Thanks", parent_id=reply.id)
     assert "One task is ready." in script.requests()[-1].prompt
+    assert "- [ ] Open the shop" in script.requests()[-1].prompt
     assert "The bank was asked." not in script.requests()[-1].prompt
 
 

@@ -162,6 +162,18 @@ async def test_an_artifact_streams_as_appends_while_the_model_writes_it(chat, mo
     assert shown == {"title": "hello.py", "language": "python"}
 
 
+async def test_a_follow_up_can_speak_of_an_artifact(chat, model):
+    call = Call("write_artifact", {"title": "Chores", "text": "1. Wash up\n2. Sweep"})
+    script = model.script(Reply([call]), "It is in the panel.", "Sweep less.")
+    (output,) = outcomes(await chat.say(script.marker))
+
+    await chat.say("Shorten the second one")
+
+    follow_up = script.requests()[-1].prompt
+    assert "1. Wash up\n2. Sweep" in follow_up
+    assert output not in follow_up
+
+
 async def test_an_artifact_that_breaks_off_is_marked_failed(chat, model):
     script = model.script(Reply([Call("write_artifact", '{"title": "A", "text": "Half')]), "Oh.")
 
