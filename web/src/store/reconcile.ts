@@ -12,10 +12,11 @@ import {
 } from "./conversation-index";
 import type { Transaction } from "./database";
 import { adoptStorage } from "./push-back";
-import type { Summary } from "./records";
+import type { ConversationRow, Summary } from "./records";
 import { Tree } from "./tree";
 
 export interface Reconciled {
+  hasNews: boolean;
   /** Listed, though this browser has seen them deleted. */
   revivedIds: string[];
   /** Whether a row was left alone because it changed here after the request left. */
@@ -32,11 +33,17 @@ export async function reconcile(
   baselineRevision: number,
   snapshotSize: number,
 ): Promise<Reconciled> {
-  const outcome: Reconciled = { revivedIds: [], hasPassedOver: false };
+  const outcome: Reconciled = {
+    hasNews: list.deletedIds.length > 0,
+    revivedIds: [],
+    hasPassedOver: false,
+  };
   const listed = new Map([...list.changed, ...list.conversations].map((each) => [each.id, each]));
 
   const merge = async (summary: Summary) => {
     const row = await readRow(tx, summary.id);
+    if (row && isUpToDate(row, summary, list.ownerId)) return;
+    outcome.hasNews = true;
     if (!row) {
       if (await isConversationDeleted(tx, summary.id)) outcome.revivedIds.push(summary.id);
       else putRow(tx, newRow(summary, list.ownerId, "registered"));
@@ -52,6 +59,11 @@ export async function reconcile(
   await Promise.all(Array.from(listed.values(), merge));
   await Promise.all(list.deletedIds.map((id) => deleteKeepingUnsentText(tx, id)));
   return outcome;
+}
+
+function isUpToDate(row: ConversationRow, summary: Summary, ownerId: string): boolean {
+  const isSame = JSON.stringify(summaryOf(row)) === JSON.stringify(summaryOf(summary));
+  return isSame && row.ownerId === ownerId && row.registration === "registered";
 }
 
 async function deleteKeepingUnsentText(tx: Transaction, id: string): Promise<void> {

@@ -7,6 +7,8 @@ import { joinRunningReply } from "../restore/thread";
 import { oneAtATime } from "../tasks";
 import { Lane } from "./lane";
 
+const BACKGROUND_DELAY_MS = 400;
+
 export class Delivery {
   private readonly lanes = new Map<string, Lane>();
 
@@ -45,19 +47,20 @@ export class Delivery {
   }
 
   async onHint({ conversationId: id, cursor }: Hint): Promise<void> {
-    const { connection, replica, view } = this.engine;
+    const { connection, tasks, view } = this.engine;
     // The list that is on its way may be older than the hint.
     if (!connection.isConfirmed && connection.state !== "connecting") return;
     if (id === null) {
-      if (await connection.list()) await this.flush();
+      if (await connection.list()) await this.keepRecentReady();
       return;
     }
-    const row = await replica.read((tx) => readRow(tx, id));
-    const isHeld = id === view.current.id || Boolean(row?.activeLeafId);
-    if (!isHeld || row?.syncedCursor === cursor) return;
-    await this.sync(id);
-    await view.current.refresh();
-    await joinRunningReply(this.engine, id);
+    if (id !== view.current.id) {
+      // Another tab may have it open, and will have stored the change by then.
+      tasks.later(BACKGROUND_DELAY_MS, () => this.syncIfBehind(id, cursor));
+    } else if (await this.syncIfBehind(id, cursor)) {
+      await view.current.refresh();
+      await joinRunningReply(this.engine, id);
+    }
   }
 
   /** Hints have begun to arrive. Whatever was asked for before that may have changed since. */
@@ -67,13 +70,24 @@ export class Delivery {
     await Promise.all(missed.map((conversationId) => this.onHint({ conversationId })));
   }
 
+  /** A chat that this browser has never pulled, and is not showing, is left alone. */
+  private async syncIfBehind(id: string, cursor: number | undefined): Promise<boolean> {
+    const row = await this.engine.replica.read((tx) => readRow(tx, id));
+    const isWanted = id === this.engine.view.current.id || row?.activeLeafId || row?.pulledActiveAt;
+    if (!isWanted || row?.syncedCursor === cursor) return false;
+    await this.sync(id);
+    return true;
+  }
+
   /** One at a time, so that these never crowd out what the user is waiting for. */
   private readonly keepRecentReady = oneAtATime(async () => {
-    for (const row of this.engine.sidebar.rows.slice(0, SIDEBAR_SIZE)) {
-      const isBehind = row.storage === "synced" && row.pulledActiveAt !== row.lastActiveAt;
+    const { sidebar, view } = this.engine;
+    // Each row is looked at in its turn, by when another tab may have pulled it.
+    for (let position = 0; position < SIDEBAR_SIZE; position++) {
+      const row = sidebar.rows[position];
+      if (row?.storage !== "synced" || row.pulledActiveAt === row.lastActiveAt) continue;
       // A thread with no local copy is for step 3 to supply.
-      const { id, status } = this.engine.view.current;
-      if (isBehind && (row.id !== id || status === "ready")) await this.sync(row.id);
+      if (row.id !== view.current.id || view.current.status === "ready") await this.sync(row.id);
     }
   });
 

@@ -1,5 +1,6 @@
 /** A long-lived request, and the lease that limits how many of them a browser holds. */
 import type { Attachment } from "@/api/message";
+import type { Transaction } from "@/store/database";
 import type { Engine } from "../engine";
 import type { Tasks } from "../tasks";
 
@@ -42,28 +43,29 @@ export class Line {
  * They are kept in the store, since Web Locks need a secure context; a closed tab's expire.
  */
 export async function leaseStream(engine: Engine, line: Line): Promise<boolean> {
-  const { store, tasks } = engine;
+  const { environment, replica, tasks } = engine;
   const id = engine.newId();
-  const take = () =>
-    store.write(
-      async (tx) => {
-        const now = engine.environment.clock.now();
-        const others = (await tx.list("stream-leases", [])).filter((lease) => lease.id !== id);
-        const expired = others.filter(({ expiresAt }) => expiresAt <= now);
-        for (const lease of expired) tx.delete("stream-leases", [lease.id]);
-        if (line.signal.aborted || others.length - expired.length >= MOST_STREAMS) return false;
-        tx.put("stream-leases", { id, expiresAt: now + LEASE_MS });
-        return true;
-      },
-      [engine.view.current.id],
-    );
-  const renewLater = () => {
-    tasks.later(LEASE_MS / 3, async () => !line.signal.aborted && (await take()) && renewLater());
+  const take = () => replica.writeQuietly((tx) => takeLease(tx, id, environment.clock.now()));
+  const release = () =>
+    tasks.spawn(replica.writeQuietly(async (tx) => tx.delete("stream-leases", [id])));
+  const renew = async () => {
+    if (line.signal.aborted) return;
+    tasks.later(LEASE_MS / 3, renew);
+    await take();
   };
 
-  line.signal.addEventListener("abort", () => {
-    tasks.spawn(store.write(async (tx) => tx.delete("stream-leases", [id])));
-  });
-  renewLater();
-  return take();
+  if (!(await take())) return false;
+  if (line.signal.aborted) release();
+  else line.signal.addEventListener("abort", release);
+  tasks.later(LEASE_MS / 3, renew);
+  return true;
+}
+
+async function takeLease(tx: Transaction, id: string, now: number): Promise<boolean> {
+  const others = (await tx.list("stream-leases", [])).filter((lease) => lease.id !== id);
+  const expired = others.filter(({ expiresAt }) => expiresAt <= now);
+  for (const lease of expired) tx.delete("stream-leases", [lease.id]);
+  if (others.length - expired.length >= MOST_STREAMS) return false;
+  tx.put("stream-leases", { id, expiresAt: now + LEASE_MS });
+  return true;
 }

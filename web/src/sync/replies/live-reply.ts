@@ -1,6 +1,5 @@
 /** Reads one reply's stream, across breaks and pauses, and stores what it comes to. */
 import { ApiError } from "@/api/errors";
-import type { Message } from "@/api/message";
 import { ReplyFold } from "@/api/reply-events";
 import { serverEvents } from "@/api/server-events";
 import { emptyReply, type UnstoredReply } from "@/state/compose";
@@ -13,7 +12,7 @@ import { t } from "../strings";
 import { oneAtATime, retryDelay } from "../tasks";
 import { Line, leaseStream } from "./line";
 
-const POLL_MS = 300;
+const SLOWEST_POLL_MS = 2000;
 
 interface OpenStream {
   response: Response;
@@ -29,7 +28,8 @@ export class LiveReply {
   private sent?: OpenStream;
   private line?: Line;
   private isClosed = false;
-  private failures = 0;
+  /** Reads in a row that brought nothing new. Each makes the next one wait longer. */
+  private fruitlessReads = 0;
   private cancelTimer?: () => void;
 
   constructor(
@@ -68,11 +68,10 @@ export class LiveReply {
     if (this.isClosed || this.fold.hasEnded) return;
     try {
       const isDone = await this.consume();
-      this.failures = 0;
       if (this.isClosed) return;
       if (this.fold.hasEnded) await this.settle();
       // A pause ends the stream. A decision, here or elsewhere, has it read again.
-      else if (!(isDone && this.fold.outcome === "paused")) this.readAfter(POLL_MS);
+      else if (!(isDone && this.fold.outcome === "paused")) this.readLater();
     } catch (error) {
       if (this.isClosed) return;
       if (error instanceof ApiError && error.isConversationMissing) {
@@ -80,7 +79,7 @@ export class LiveReply {
         await this.settle();
         return noteMissing(this.engine, this.conversationId);
       }
-      this.readAfter(retryDelay(this.failures++));
+      this.readLater();
       throw error;
     }
   });
@@ -104,6 +103,8 @@ export class LiveReply {
       let isDone = false;
       for await (const events of serverEvents(response)) {
         line.heard();
+        if (events.length === 0) continue;
+        this.fruitlessReads = 0;
         for (const { id, data } of events) {
           this.lastEventId = id ?? this.lastEventId;
           if (data === "[DONE]") isDone = true;
@@ -120,10 +121,9 @@ export class LiveReply {
   private async settle(): Promise<void> {
     const { delivery, replica, replies, view } = this.engine;
     const { fold, conversationId } = this;
-    const stable: Message | null =
-      fold.outcome === "finished" ? stableProjection(fold.message) : null;
-    if (fold.outcome === "finished" && !stable)
-      fold.apply({ type: "error", errorText: t("emptyReply") });
+    const isFinished = fold.outcome === "finished";
+    const stable = isFinished ? stableProjection(fold.message) : null;
+    if (isFinished && !stable) fold.apply({ type: "error", errorText: t("emptyReply") });
 
     const newId = () => this.engine.newId();
     await replica.change(conversationId, (tree) => settleReply(tree, this.pending, stable, newId));
@@ -133,13 +133,12 @@ export class LiveReply {
     await view.current.refresh();
     this.isSettled = true;
     if (!stable) return view.publish();
-    replies.retire(
-      this,
-      fold.message.parts.filter(({ type }) => type === "thread-memory-status"),
-    );
+    const notes = fold.message.parts.filter(({ type }) => type === "thread-memory-status");
+    replies.retire(this, notes);
   }
 
-  private readAfter(delayMs: number): void {
+  private readLater(): void {
+    const delayMs = Math.min(retryDelay(this.fruitlessReads++), SLOWEST_POLL_MS);
     this.cancelTimer = this.engine.tasks.later(delayMs, this.readOnce);
   }
 }

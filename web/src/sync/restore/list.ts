@@ -54,7 +54,7 @@ async function apply(
   baseline: Header,
   { movesCursor, reveals }: { movesCursor: boolean; reveals: boolean },
 ): Promise<boolean> {
-  const outcome = await engine.replica.write(async (tx, header) => {
+  const outcome = await engine.replica.writeQuietly(async (tx, header) => {
     const hasMoved = header.listCursor !== baseline.listCursor && header.listCursor !== list.cursor;
     if (hasMoved && header.listCursor !== null) return undefined;
     const outcome = await reconcile(tx, list, baseline.revision, engine.store.snapshotSize);
@@ -69,6 +69,7 @@ async function apply(
     });
     return outcome;
   });
+  if (outcome?.hasNews || (reveals && baseline.isHidden)) engine.replica.announce({});
   // A restored backup has brought these back.
   for (const id of outcome?.revivedIds ?? []) engine.tasks.spawn(engine.gateway.delete(id));
   return outcome !== undefined;
