@@ -29,8 +29,9 @@ REFUSALS: dict[str, Callable[[], ServiceError]] = {
     "needs_rebuild": NeedsRebuild,
     "pin_not_found": PinNotFound,
     "cycle": lambda: InvalidArgument("parent_id: a message cannot descend from itself"),
-    "id_taken": lambda: Conflict("The question's or the reply's id belongs to another message."),
-    "question_deleted": lambda: Conflict("The question was deleted."),
+    # Not conflicts: no retry can succeed, and a client would hold its queue for one.
+    "id_taken": lambda: InvalidArgument("The question's or reply's id belongs to another message."),
+    "question_deleted": lambda: InvalidArgument("The question's id is of a deleted message."),
     "reply_not_running": lambda: Conflict("The reply is no longer being written."),
     "too_many_pins": lambda: LimitExceeded("A conversation holds at most 20 pinned decisions."),
 }

@@ -163,16 +163,16 @@ def test_a_reply_whose_question_was_deleted_is_dropped(thread):
     assert turn.renew().lost_holder_ids == [turn.lease.holder_id]
     assert turn.complete("answer") == pb.CLAIM_STATE_FAILED
     assert not thread.read().messages
-    with refused("CONFLICT"):
+    with refused("INVALID_ARGUMENT"):
         thread.begin("question", question_id=turn.question_id)
 
 
 def test_ids_of_other_messages_are_refused_and_burn_nothing(thread):
     turn = thread.turn("question", "answer")
     reply_id, own_parent = new_id(), new_id()
-    with refused("CONFLICT"):
+    with refused("INVALID_ARGUMENT"):
         thread.begin("next", turn.id, reply_id=turn.question_id)
-    with refused("CONFLICT"):
+    with refused("INVALID_ARGUMENT"):
         thread.begin("next", question_id=turn.id, reply_id=reply_id)
     with refused("INVALID_ARGUMENT"):
         thread.begin("next", own_parent, question_id=own_parent, reply_id=reply_id)
