@@ -14,7 +14,7 @@ from threadkeep.protos.registry.v1 import registry_pb2 as pb
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
-def _plausible(time: datetime | None) -> Timestamp | None:
+def plausible_time(time: datetime | None) -> Timestamp | None:
     """A browser's clock or an export can say anything."""
     if time is None:
         return None
@@ -41,8 +41,8 @@ async def create_conversation(
             conversation_id=conversation_id,
             title=title[:MAX_TITLE_CHARACTERS],
             storage=registry_storage(gateway, storage),
-            created_at=_plausible(created_at),
-            last_active_at=_plausible(last_active_at),
+            created_at=plausible_time(created_at),
+            last_active_at=plausible_time(last_active_at),
             pinned=pinned,
         )
     )

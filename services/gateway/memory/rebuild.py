@@ -3,6 +3,7 @@
 from typing import Literal
 
 from threadkeep.gateway.attachments.intake import read_stored
+from threadkeep.gateway.conversations.metadata import plausible_time
 from threadkeep.gateway.memory.budget import Budget
 from threadkeep.gateway.memory.thread import Thread
 from threadkeep.gateway.memory.tokens import clip
@@ -44,5 +45,5 @@ async def rebuild_branch(
             attached = await read_stored(*thread, source.attachments or ())
             message.attached_text = clip(attached.text, budget.attached_tokens)
             message.image_ids.extend(attached.images)
-        request.entries.add(message=message, send_time=source.created_at)
+        request.entries.add(message=message, send_time=plausible_time(source.created_at))
     await thread.gateway.threadstate.AppendMessages(request)

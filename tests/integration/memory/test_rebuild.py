@@ -95,3 +95,25 @@ async def test_a_device_chat_says_once_that_its_earlier_context_is_gone(new_chat
 
     assert (first.statuses, second.statuses) == (["context-gone"], [])
     assert words_in(second.seen.prompt) == {"ASKED-1", "ASKED-2"}
+
+
+async def test_a_message_with_an_impossible_date_is_rebuilt_like_any_other(new_chat):
+    chat = new_chat()
+    await chat.ask("RECORDED-1")
+    early = sync.message("EARLY-1", {"id": chat.leaf}, createdAt="0001-01-01T00:00:00+23:00")
+    late = sync.message("LATE-1", early, "assistant", createdAt="9999-12-31T23:59:59-23:00")
+    assert await chat.replica.sync(sync.upsert(early), sync.upsert(late)) == []
+
+    reply = await chat.ask("Go on", parent_id=late["id"], useHistory=True)
+
+    assert words_in(reply.seen.prompt) == {"RECORDED-1", "EARLY-1", "LATE-1"}
+
+
+async def test_a_device_chats_deleted_question_is_refused_for_good(new_chat):
+    chat = new_chat("device")
+    first = await chat.ask("Deleted elsewhere")
+    await chat.remove(first.id, first.question_id)
+
+    response = await chat.post("Deleted elsewhere", message_id=first.question_id, parent_id=None)
+
+    assert response.status_code == 400
