@@ -98,7 +98,7 @@ def test_without_a_local_copy_the_thread_decides_what_is_shown(tab, profile, mak
     assert not stored_anywhere(other, "On the laptop")
 
     other.goto(f"/c/{uuid4()}")
-    expect(other.page).not_to_have_url("**/c/*")
+    expect(other.page).to_have_url("/")
     expect(other.page.get_by_text("on your mind?")).to_be_visible()
 
 

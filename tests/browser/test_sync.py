@@ -135,6 +135,30 @@ def test_offline_sends_survive_a_reload_and_are_delivered_once_in_order(tab, pro
     assert server_texts(profile, tab.conversation_id) == stored_texts(tab)
 
 
+def test_a_change_that_a_proxy_refuses_stays_visible_and_blocks_nothing(tab, profile):
+    def refuse_large_bodies(route):
+        if len(route.request.post_data) > 2000:
+            route.fulfill(status=413, body="Request Entity Too Large")
+        else:
+            route.fallback()
+
+    tab.ask("Hello")
+    profile.context.route("**/api/chat/sync", refuse_large_bodies)
+    with cut_off(profile):
+        edit_in_place(tab, tab.messages.first, "Large " * 400)
+        edit_in_place(tab, tab.messages.last, "Small")
+    tab.ask("Next")
+
+    expect(tab.messages.first).to_have_attribute("data-state", "refused")
+    expect(tab.messages.first).to_contain_text("413")
+    assert server_texts(profile, tab.conversation_id) == [
+        "Hello",
+        "Next",
+        "Small",
+        "You said: Next",
+    ]
+
+
 def test_with_history_down_synced_sends_wait_and_device_chats_go_on(tab, stack):
     tab.ask("Hello")
     stack.stop("history")

@@ -1,7 +1,7 @@
 /** The reads behind the sidebar and a newly opened thread. Together they are the first paint. */
 import type { ChatState, Conversation } from "@/state/types";
 import { readSnapshot } from "./branch";
-import { readVisibleRow, readVisibleRows, toConversation } from "./conversation-index";
+import { readRow, readVisibleRow, readVisibleRows, toConversation } from "./conversation-index";
 import type { Transaction } from "./database";
 import { visibleOwners } from "./header";
 import type { Branch, ConversationRow, Header, OutboxEntry } from "./records";
@@ -64,13 +64,16 @@ export async function readThread(
   header: Header,
   id: string | null,
 ): Promise<LocalThread> {
-  const [draft, standing, branch] = await Promise.all([
+  const [draft, standing, branch, row] = await Promise.all([
     tx.get("drafts", [id ?? BLANK_DRAFT_ID]),
     id ? readStanding(tx, header, id) : { conversation: null, outbox: [] },
     id ? readSnapshot(tx, id) : undefined,
+    id ? readRow(tx, id) : undefined,
   ]);
-  const isVisible = id ? standing.conversation !== null : !header.isHidden;
-  return isVisible ? { ...standing, branch, draft: draft?.text ?? "" } : { ...standing, draft: "" };
+  // A draft may be typed before its chat has been listed.
+  const isHidden = header.isHidden || (row !== undefined && !standing.conversation);
+  if (isHidden) return { ...standing, draft: "" };
+  return { ...standing, branch: row && branch, draft: draft?.text ?? "" };
 }
 
 /** The conversation that an address opens. `/` opens the last selected one. */

@@ -79,6 +79,7 @@ async function resolve(tree: Tree, conflict: SyncConflict, sent: Sent): Promise<
   const record = await tree.record(messageId);
   if (!record) return;
   const wasEditedNow = sent.entries.flatMap(editedMessageId).includes(messageId);
+  const wasPushedBack = changeId === messageId;
   switch (kind) {
     case "reparented":
       return tree.move(record, await liveAncestor(tree.tx, tree.id, conflict.parentId ?? null));
@@ -86,13 +87,16 @@ async function resolve(tree: Tree, conflict: SyncConflict, sent: Sent): Promise<
     case "deleted":
       return tree.remove([messageId]);
     case "refused":
-      // A refused delete, switch or push-back leaves nothing of the user's to show.
-      if (wasEditedNow)
-        tree.change(record, { refusal: conflict.reason ?? kind, serverCopy: undefined });
-      return;
+      // A refused switch leaves nothing to show. Refused text is now an only copy.
+      if (!wasEditedNow && !wasPushedBack) return;
+      return tree.change(record, {
+        serverSynced: false,
+        patchVersion: tree.row.localVersion,
+        refusal: conflict.reason ?? kind,
+        serverCopy: undefined,
+      });
     case "edit-overwritten": {
       // Every device is told. It is this one's loss if it made the edit, or pushed the text back.
-      const wasPushedBack = changeId === messageId;
       if (changeId !== record.lastEditId && !wasPushedBack) return;
       tree.change(record, { lastEditId: undefined });
       return tree.notify(kind, messageId, conflict.text ?? "");

@@ -46,13 +46,14 @@ describe("a list", () => {
 
   test("deletes by tombstone, for good, and keeps text that was never sent", async () => {
     await store.change((tree) => queueQuestion(tree, message("unsent", "r"), { replyId: "r2" }));
+    await store.write(async (tx) => tx.put("drafts", { conversationId: CHAT, text: "draft" }));
     await list([], [CHAT]);
     await list([], [CHAT]);
 
     expect((await list([summary(CHAT)])).revivedIds).toEqual([CHAT]);
     const { row, snapshot, records, outbox, notices } = await store.contents();
     expect([row, snapshot, records, outbox]).toEqual([undefined, undefined, {}, []]);
-    expect(notices).toMatchObject([{ kind: "unsent-text", text: "unsent" }]);
+    expect(notices).toMatchObject([{ kind: "unsent-text", text: "unsent\n\ndraft" }]);
   });
 });
 

@@ -1,7 +1,6 @@
 /** Applying the server's list to the index. */
 import { textOf } from "@/api/message";
 import type { ConversationList } from "@/api/wire";
-import { readRecord } from "./branch";
 import {
   deleteConversation,
   isConversationDeleted,
@@ -68,14 +67,19 @@ function isUpToDate(row: ConversationRow, summary: Summary, ownerId: string): bo
 
 async function deleteKeepingUnsentText(tx: Transaction, id: string): Promise<void> {
   const row = await readRow(tx, id);
-  const texts = new Map<string, string>();
-  for (const entry of row ? await tx.list("outbox", [id]) : []) {
-    const record = entry.kind === "send" ? await readRecord(tx, id, entry.messageId) : undefined;
-    if (record?.isUnsent) texts.set(record.id, textOf(record.message));
-  }
-  // A notice from an earlier report of this deletion must outlive a second one.
+  // Deleting it again would take the notice that the first report left.
   if (!row && (await isConversationDeleted(tx, id))) return;
+  const tree = row && new Tree(tx, row);
+  const text = tree && (await unsentText(tree));
   deleteConversation(tx, id);
-  if (row && texts.size > 0)
-    new Tree(tx, row).notify("unsent-text", id, [...texts.values()].join("\n\n"));
+  if (text) tree.notify("unsent-text", id, text);
+}
+
+/** What the user wrote that the server never had: questions, refused or not, edits and the draft. */
+async function unsentText({ tx, id }: Tree): Promise<string> {
+  const unacknowledged = await tx.list("messages", [id], { index: "byVersion", above: 0 });
+  const typed = unacknowledged.filter(({ isUnsent, lastEditId }) => isUnsent || lastEditId);
+  const texts = typed.map(({ message }) => textOf(message));
+  const draft = await tx.get("drafts", [id]);
+  return (draft ? [...texts, draft.text] : texts).join("\n\n");
 }

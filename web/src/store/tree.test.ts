@@ -11,7 +11,9 @@ afterEach(() => vi.restoreAllMocks());
 
 const numbered = (count: number) => chain(...Array.from({ length: count }, (_, n) => `m${n}`));
 
-test("after any changes, the snapshot is what a fresh walk of the tree gives", async () => {
+test("after any changes, the snapshot is what a fresh walk gives", {
+  timeout: 60_000,
+}, async () => {
   const steps = fc.array(
     fc.tuple(fc.constantFrom("add", "add", "edit", "delete", "switch"), fc.nat()),
     {

@@ -49,6 +49,12 @@ test.each(["q1", "r1"])("a reply that ends after %s was deleted is not stored", 
   expect((await store.contents()).parents).not.toHaveProperty("r1");
 });
 
+test("a reply that proves to answer another question takes nothing under it", async () => {
+  await settle(message("r1", "q0"));
+  const { branch, row } = await store.contents();
+  expect([branch, row?.pendingReplies]).toEqual([["q0", "r0", "q1", "q2"], []]);
+});
+
 test("a refused question keeps its reason, and is never a parent", async () => {
   await store.change((tree) => refuseSend(tree, "r1", "Too long."));
   await store.change((tree) => queueQuestion(tree, message("q3", "q1"), { replyId: "r3" }));

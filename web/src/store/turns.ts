@@ -68,8 +68,11 @@ export async function settleReply(
   if (others.length === tree.row.pendingReplies.length) return;
   tree.update({ pendingReplies: others });
 
-  const wasPulled = (await tree.record(replyId)) !== undefined;
-  if (!wasPulled) {
+  const pulled = await tree.record(replyId);
+  // A reply that another device asked for is only presumed to answer the question on screen.
+  const parentId = (pulled?.message ?? stable)?.parentId;
+  if (parentId !== undefined && parentId !== questionId) return;
+  if (!pulled) {
     if (!stable || (await tree.isDeleted(replyId))) {
       // Only a finished reply moves the server's leaf, and this question is still to be retried.
       if (tree.row.activeLeafId === questionId) await switchBranch(tree, questionId, newId());

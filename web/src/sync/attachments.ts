@@ -1,4 +1,5 @@
 /** The bytes of attached files. A synced chat's are fetched when first wanted, and then kept. */
+import { ignoreStatus } from "@/api/errors";
 import type { Attachment, Message } from "@/api/message";
 import type { Engine } from "./engine";
 
@@ -29,7 +30,8 @@ export function withData(engine: Engine, conversationId: string, attachments: At
 export async function uploadAttachments(engine: Engine, conversationId: string, of: Message[]) {
   for (const { id } of of.flatMap(({ attachments }) => attachments ?? [])) {
     const content = await storedAttachment(engine, conversationId, id);
-    if (content) await engine.gateway.upload(conversationId, id, content);
+    // A file that is too large for the server must not hold up the messages.
+    if (content) await engine.gateway.upload(conversationId, id, content).catch(ignoreStatus(413));
   }
 }
 

@@ -9,7 +9,7 @@ import { editingActions } from "./actions/editing";
 import { localActions } from "./actions/local";
 import { ThreadWriter } from "./actions/thread-writer";
 import { Engine, type Environment } from "./engine";
-import type { StoreChange } from "./replica";
+import { ignoreOwnerChange, type StoreChange } from "./replica";
 
 export type Client = ReturnType<typeof createClient>;
 
@@ -29,7 +29,7 @@ export function createClient(environment: Environment, addressedId: string | nul
     ...localActions(engine),
     loadOlder: () => view.current.loadOlder(),
     loadMoreConversations: sidebar.loadMore,
-    reconnect: connection.reconnect,
+    reconnect: () => connection.reconnect().catch(ignoreOwnerChange),
   };
 
   /** An action waits for the first paint, and its failure may say something of the connection. */

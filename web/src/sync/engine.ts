@@ -8,7 +8,7 @@ import type { ChatState } from "@/state/types";
 import type { IndexedDbApi } from "@/store/database";
 import { LocalStore } from "@/store/local-store";
 import { Delivery } from "./delivery/delivery";
-import { Replica, type StoreChange } from "./replica";
+import { OwnerChanged, Replica, type StoreChange } from "./replica";
 import { Replies } from "./replies/replies";
 import { Connection } from "./restore/connection";
 import { LocalSearch } from "./search";
@@ -43,7 +43,7 @@ export class Engine {
   constructor(readonly environment: Environment) {
     this.tasks = new Tasks(environment.clock, (error) => {
       if (error instanceof ApiError) this.connection.report(error);
-      else if (!this.replica.isOwnerChange(error)) environment.onError(error);
+      else if (!(error instanceof OwnerChanged)) environment.onError(error);
     });
     this.store = new LocalStore(environment.storage);
     const fetch: Fetch = async (path, init) => {

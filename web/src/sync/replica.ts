@@ -16,7 +16,12 @@ export interface StoreChange {
 
 type Work<Result> = (tx: Transaction, header: Header) => Promise<Result>;
 
-class OwnerChanged extends Error {}
+/** The store has changed hands, and the tab is starting again. */
+export class OwnerChanged extends Error {}
+
+export function ignoreOwnerChange(error: unknown): void {
+  if (!(error instanceof OwnerChanged)) throw error;
+}
 
 export class Replica {
   /** The header as this tab last saw it. Its owner is the one that this tab acts for. */
@@ -26,10 +31,6 @@ export class Replica {
 
   get ownerId(): string {
     return this.header.ownerId;
-  }
-
-  isOwnerChange(error: unknown): boolean {
-    return error instanceof OwnerChanged;
   }
 
   /** Acts for whichever owner the store is stamped with from now on. */

@@ -9,6 +9,7 @@ import { readAttachment } from "../attachments";
 import type { Engine } from "../engine";
 import { t } from "../strings";
 import type { OpenThread } from "../view/open-thread";
+import { holdInDraft } from "./drafts";
 import type { ThreadWriter } from "./thread-writer";
 
 const TITLE_LENGTH = 60;
@@ -55,8 +56,13 @@ export function askingActions(engine: Engine, writer: ThreadWriter) {
   }
 
   return {
-    send: (question) =>
-      writer.act((thread) => (thread.id ? continueChat : startChat)(thread, question)),
+    send(question) {
+      const sending = writer.act((thread) =>
+        (thread.id ? continueChat : startChat)(thread, question),
+      );
+      const isLoading = view.current.status === "loading";
+      return isLoading ? holdInDraft(engine, question.text, sending) : sending;
+    },
 
     editQuestion: (messageId, text, model) =>
       writer.act(async (thread) => {

@@ -2,23 +2,19 @@
 import { ApiError } from "@/api/errors";
 import type { ChatActions, SearchHit, StoredConversation } from "@/state/types";
 import { BranchReader, readChildIds } from "@/store/branch";
-import {
-  readRow,
-  readVisibleRow,
-  readVisibleRows,
-  toConversation,
-} from "@/store/conversation-index";
+import { readVisibleRow, readVisibleRows, toConversation } from "@/store/conversation-index";
 import { isOnlyCopy } from "@/store/eviction";
-import { BLANK_DRAFT_ID } from "@/store/first-paint";
 import { NEW_HEADER, updateHeader } from "@/store/header";
 import type { ConversationRow } from "@/store/records";
 import { readAttachment } from "../attachments";
 import type { Engine } from "../engine";
+import { exportChats } from "../export/archive";
+import { saveDraft } from "./drafts";
 
 const PREVIEW_SIZE = 20;
 
 export function localActions(engine: Engine) {
-  const { connection, gateway, replica, search, store, view } = engine;
+  const { connection, gateway, replica, search, store } = engine;
 
   async function searchServer(query: string): Promise<SearchHit[]> {
     if (connection.state !== "online" || !query.trim()) return [];
@@ -32,14 +28,7 @@ export function localActions(engine: Engine) {
   }
 
   return {
-    saveDraft(id, text) {
-      if (view.current.id === id) view.current.noteDraft(text);
-      const conversationId = id ?? BLANK_DRAFT_ID;
-      return replica.writeQuietly(async (tx) => {
-        if (!text) tx.delete("drafts", [conversationId]);
-        else if (!id || (await readRow(tx, id))) tx.put("drafts", { conversationId, text });
-      });
-    },
+    saveDraft: (id, text) => saveDraft(engine, id, text),
 
     dismissNotice: (noticeId) =>
       replica.write(async (tx) => {
@@ -83,8 +72,7 @@ export function localActions(engine: Engine) {
 
     readAttachment: (id, attachmentId) => readAttachment(engine, id, attachmentId),
 
-    exportChats: async (id, format) =>
-      (await import("../export/archive")).exportChats(engine, id, format),
+    exportChats: (id, format) => exportChats(engine, id, format),
 
     listStored: () =>
       replica.read(async (tx, header) => {

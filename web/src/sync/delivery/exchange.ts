@@ -1,5 +1,6 @@
 /** The requests of delta sync, each with the write that stores its answer. */
-import type { Change } from "@/api/wire";
+import { ApiError } from "@/api/errors";
+import type { Change, SyncConflict, SyncResponse } from "@/api/wire";
 import { readRecord } from "@/store/branch";
 import type { Transaction } from "@/store/database";
 import { applyNewest, applySync } from "@/store/patches";
@@ -20,13 +21,7 @@ export async function exchange(engine: Engine, row: ConversationRow, outbox: Out
   });
   const restored = changes.flatMap(({ ifMissing, payload }) => (ifMissing && payload) || []);
   await uploadAttachments(engine, row.id, restored);
-  const response = await engine.gateway.sync({
-    conversationId: row.id,
-    lastKnownCursor: row.syncedCursor,
-    cursorTag: row.cursorTag,
-    pageSize: PAGE_SIZE,
-    pendingLocalChanges: changes,
-  });
+  const response = await request(engine, row, changes);
   const isComplete = await engine.replica.change(row.id, (tree) =>
     applySync(tree, { row, entries }, response),
   );
@@ -44,6 +39,38 @@ export async function register(engine: Engine, row: ConversationRow): Promise<vo
   const { id: conversationId, title, storage, createdAt } = row;
   await engine.gateway.create({ conversationId, title, storage, createdAt });
   await engine.replica.change(row.id, async (tree) => tree.update({ registration: "registered" }));
+}
+
+/** A request that is refused whole, as by a proxy's size limit, is halved until one change is. */
+async function request(
+  engine: Engine,
+  row: ConversationRow,
+  changes: Change[],
+): Promise<SyncResponse> {
+  try {
+    return await engine.gateway.sync({
+      conversationId: row.id,
+      lastKnownCursor: row.syncedCursor,
+      cursorTag: row.cursorTag,
+      pageSize: PAGE_SIZE,
+      pendingLocalChanges: changes,
+    });
+  } catch (error) {
+    const [first] = changes;
+    if (!(error instanceof ApiError && error.isRefusal && first)) throw error;
+    const half = Math.ceil(changes.length / 2);
+    const { conflicts } =
+      changes.length > 1
+        ? await request(engine, row, changes.slice(0, half))
+        : { conflicts: [refusal(first, error.message)] };
+    // It pulls from the same cursor, so its page and any reset stand for both halves.
+    const last = await request(engine, row, changes.slice(half));
+    return { ...last, conflicts: [...conflicts, ...last.conflicts] };
+  }
+}
+
+function refusal({ id: changeId, messageId }: Change, reason: string): SyncConflict {
+  return { kind: "refused", changeId, messageId, reason };
 }
 
 /** One push-back, which is a batch in itself, or the changes that precede the next send. */

@@ -63,13 +63,18 @@ export class LiveReply {
     this.line?.close();
   }
 
+  /** It was picked up from another device, and proves to answer some other question. */
+  private get isForeign(): boolean {
+    return this.fold.message.parentId !== this.pending.questionId;
+  }
+
   private readonly readOnce = oneAtATime(async () => {
     this.cancelTimer?.();
     if (this.isClosed || this.fold.hasEnded) return;
     try {
       const isDone = await this.consume();
       if (this.isClosed) return;
-      if (this.fold.hasEnded) await this.settle();
+      if (this.fold.hasEnded || this.isForeign) await this.settle();
       // A pause ends the stream. A decision, here or elsewhere, has it read again.
       else if (!(isDone && this.fold.outcome === "paused")) this.readLater();
     } catch (error) {
@@ -110,6 +115,7 @@ export class LiveReply {
           if (data === "[DONE]") isDone = true;
           else this.fold.apply(JSON.parse(data));
         }
+        if (this.isForeign) break;
         if (view.current.id === this.conversationId) view.publish();
       }
       return isDone;
@@ -132,7 +138,7 @@ export class LiveReply {
     // The stored message must be on screen before this one leaves it.
     await view.current.refresh();
     this.isSettled = true;
-    if (!stable) return view.publish();
+    if (!stable && !this.isForeign) return view.publish();
     const notes = fold.message.parts.filter(({ type }) => type === "thread-memory-status");
     replies.retire(this, notes);
   }

@@ -56,7 +56,7 @@ async function apply(
 ): Promise<boolean> {
   const outcome = await engine.replica.writeQuietly(async (tx, header) => {
     const hasMoved = header.listCursor !== baseline.listCursor && header.listCursor !== list.cursor;
-    if (hasMoved && header.listCursor !== null) return undefined;
+    if (header.ownerId !== list.ownerId || (hasMoved && header.listCursor !== null)) return;
     const outcome = await reconcile(tx, list, baseline.revision, engine.store.snapshotSize);
     await updateHeader(tx, {
       account: list.account,

@@ -18,6 +18,8 @@ export class OpenThread {
   context: Message[] = [];
   focusId: string | null = null;
   draft: string;
+  /** The texts of sends that are waiting for the thread to load. */
+  readonly heldTexts: string[] = [];
   /** What to open when this conversation is gone, in place of a blank draft. */
   successor?: string | Promise<string | null | undefined>;
   /** How the thread ends on screen: its last stored message, and an unstored reply after that. */
