@@ -95,6 +95,8 @@ def test_converts_units(value, source, target, expected):
         ("kg", "m", "Cannot convert"),
         ("wombat", "m", "not defined"),
         ("m**9**9**9", "m", "not a unit"),
+        ("minute⁹⁹⁹⁹⁹⁹⁹⁹", "second⁹⁹⁹⁹⁹⁹⁹⁹", "too large"),
+        ("cubic minute cubed^9", "cubic second cubed^9", "too large"),
         ("", "m", "not a unit"),
     ],
 )

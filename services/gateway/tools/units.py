@@ -3,6 +3,7 @@
 import functools
 import math
 import re
+from decimal import Decimal, DecimalException
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,10 +17,11 @@ _TEMPERATURES = {"C": "degC", "F": "degF", "K": "kelvin"}
 
 
 @functools.cache
-def _registry() -> "UnitRegistry[float]":
+def _registry() -> "UnitRegistry[Decimal]":
     from pint import UnitRegistry  # slow to load, and most chats never need it
 
-    return UnitRegistry()
+    # Decimals overflow at once. Whole numbers, raised to `minute⁹⁹⁹⁹⁹⁹⁹`, would freeze the process.
+    return UnitRegistry(non_int_type=Decimal)
 
 
 def convert(value: float, source: str, target: str) -> float:
@@ -33,7 +35,9 @@ def convert(value: float, source: str, target: str) -> float:
         if not _UNIT.fullmatch(unit):
             raise ValueError(f"`{unit}` is not a unit; write it like `km/h` or `m^2`")
     try:
-        converted = _registry().Quantity(value, source).m_as(target)
+        converted = float(_registry().Quantity(Decimal(repr(value)), source).m_as(target))
+    except DecimalException as error:
+        raise ValueError("the result is too large or undefined") from error
     except (AttributeError, TypeError, ArithmeticError) as error:  # what Pint's errors derive from
         raise ValueError(str(error)) from error
     if not math.isfinite(converted):
