@@ -49,14 +49,31 @@ async def erase(
     except errors.ThreadStateUnavailable:
         raise errors.ThreadDeleteUnavailable from None
     redis_is_clean = await forget_runs(gateway, conversation_id)
-    if gateway.history:
-        await gateway.history.DeleteConversation(history_pb2.DeleteConversationRequest(**key))
+    history_is_clean = await _erase_history(gateway, key)
     await gateway.registry.PurgeConversation(registry_pb2.PurgeConversationRequest(**key))
     publish_hint(gateway, owner_id, None)
-    # While the flag stays, the sweep repeats these steps; so a Redis that was away is cleaned too.
-    if redis_is_clean:
+    # While the flag stays, the sweep repeats these steps; so a store that was away is cleaned too.
+    if redis_is_clean and history_is_clean:
         with suppress(errors.ThreadStateUnavailable):
             await gateway.threadstate.FinishDeletion(threadstate_pb2.FinishDeletionRequest(**key))
+
+
+async def _erase_history(gateway: Gateway, key: dict[str, str]) -> bool:
+    """False if History is away, but holds no text of the conversation and can be told later."""
+    if not gateway.history:
+        return True
+    try:
+        await gateway.history.DeleteConversation(history_pb2.DeleteConversationRequest(**key))
+    except errors.HistoryUnavailable:
+        # Asked only now, since it may have been converted while the earlier steps ran.
+        with suppress(errors.ConversationNotFound):
+            found = await gateway.registry.GetConversation(
+                registry_pb2.GetConversationRequest(**key)
+            )
+            if found.conversation.storage == registry_pb2.STORAGE_DEVICE:
+                return False
+        raise
+    return True
 
 
 async def delete_marked(gateway: Gateway, owner_id: str | None = None) -> None:

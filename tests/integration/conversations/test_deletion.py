@@ -132,6 +132,23 @@ async def test_with_history_down_the_sweep_finishes(stack, client, chat, word):
     await assert_ends_deleted(stack, client, chat, word)
 
 
+async def test_with_history_down_a_device_chat_is_deleted_at_once(stack, client, word):
+    chat = client.chat("device")
+    await chat.say(word)
+    stack.kill("history")
+
+    assert (await chat.delete()).raise_for_status().json()["deletedIds"] == [chat.id]
+    assert await places_holding(stack, word) == set()
+
+    async def history_has_its_tombstone():
+        async with database(stack) as connection:
+            query = "SELECT state = 'deleted' FROM history.conversations WHERE id = $1"
+            return await connection.fetchval(query, chat.id)
+
+    stack.start("history")
+    await eventually(history_has_its_tombstone)
+
+
 async def test_with_redis_hung_the_sweep_cleans_it_later(stack, client, chat, word):
     stack.freeze("redis")
     assert (await chat.delete()).status_code == 200
