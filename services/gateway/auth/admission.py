@@ -19,7 +19,8 @@ def client_address(connection: HTTPConnection) -> str:
 
 async def authenticate(gateway: Gateway, connection: HTTPConnection) -> Identity | None:
     """Who is calling, if it is someone whom this server lets in. Counts against their rate."""
-    caller = await identify(gateway, bearer_token(connection) or read_cookie(gateway, connection))
+    secret = bearer_token(connection) or read_cookie(gateway, connection)
+    caller = await identify(gateway, secret, client_address(connection))
     if caller is None or (gateway.access.requires_sign_in and not caller.is_signed_in):
         return None
     gateway.limits.requests.spend(caller.owner_id)
@@ -53,7 +54,9 @@ async def admit_by_code(
 async def current_browser(gateway: Gateway, connection: HTTPConnection) -> Identity | None:
     """Whose cookie this is, for a route that replaces it. An expired one is nobody's."""
     try:
-        caller = await identify(gateway, read_cookie(gateway, connection))
+        caller = await identify(
+            gateway, read_cookie(gateway, connection), client_address(connection)
+        )
     except Unauthenticated:
         return None
     return caller if caller and caller.is_device else None

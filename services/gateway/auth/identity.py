@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 from starlette.requests import HTTPConnection
 
 from threadkeep.gateway.auth.schemas import Account
@@ -51,6 +51,8 @@ class IdentityCache(TTLCache[bytes, Identity]):
 
     def __init__(self) -> None:
         super().__init__(CACHE_SIZE, CACHE_SECONDS)
+        #: Spared when a flood of unknown secrets comes from their address, which may be a proxy's.
+        self.once_valid: LRUCache[bytes, None] = LRUCache(CACHE_SIZE)
 
     def forget_owner(self, owner_id: str) -> None:
         for key in [key for key in self if (held := self.get(key)) and held.owner_id == owner_id]:
@@ -68,20 +70,25 @@ def bearer_token(connection: HTTPConnection) -> str | None:
     return token if scheme.lower() == "bearer" and token.startswith(TOKEN_PREFIX) else None
 
 
-async def identify(gateway: Gateway, secret: str | None) -> Identity | None:
+async def identify(gateway: Gateway, secret: str | None, address: str) -> Identity | None:
     """None when the secret is missing, unknown or revoked."""
     if not secret:
         return None
     key = digest(secret)
     if cached := gateway.identities.get(key):
         return cached
+    if key not in gateway.identities.once_valid:
+        gateway.limits.unknown_credentials.check(address)
     try:
         found = await gateway.registry.ResolveCredential(
             pb.ResolveCredentialRequest(secret_hash=key)
         )
     except NotFound as error:
+        gateway.identities.once_valid.pop(key, None)
+        gateway.limits.unknown_credentials.spend(address)
         if error.reason == "CREDENTIAL_EXPIRED":
             raise Expired from None
         return None
+    gateway.identities.once_valid[key] = None
     identity = gateway.identities[key] = Identity.of(found.identity)
     return identity

@@ -17,6 +17,7 @@ class Limits:
         self.requests = Rate(settings, "max_requests_per_minute")
         self.new_owners = Rate(settings, "max_new_owners_per_minute")
         self.code_attempts = Rate(settings, "max_code_attempts_per_minute")
+        self.unknown_credentials = Rate(settings, "max_unknown_credentials_per_minute")
 
     def check_message(self, text: str) -> None:
         if len(text) > self.settings.max_message_characters:
@@ -27,7 +28,8 @@ class Limits:
             raise TooLarge(self.settings.describe("max_patches"))
 
     async def share_forever(self, bus: Bus) -> None:
-        tallies = (self.streams, self.runs, self.requests, self.new_owners, self.code_attempts)
+        rates = (self.requests, self.new_owners, self.code_attempts, self.unknown_credentials)
+        tallies = (self.streams, self.runs, *rates)
         with ExitStack() as subscriptions:
             for tally in tallies:
                 subscriptions.enter_context(bus.subscribe(tally.topic, tally.hear))

@@ -25,6 +25,7 @@ class LimitSettings(Settings):
     # Per network address.
     max_new_owners_per_minute: PositiveInt = 6000
     max_code_attempts_per_minute: PositiveInt = 30
+    max_unknown_credentials_per_minute: PositiveInt = 30_000
 
     def describe(self, name: str) -> str:
         """A refusal that names the limit, its value and the variable that sets it."""

@@ -50,11 +50,10 @@ class Tally:
         if replica != self._replica:
             self._elsewhere[replica] = counts
 
-    def _add(self, subject: str, retry_after: int) -> None:
+    def _require_room(self, subject: str, retry_after: int) -> None:
         elsewhere = sum(counts.get(subject, 0) for counts in self._elsewhere.values())
         if self._here[subject] + elsewhere >= self._limit:
             raise TooMany(self._refusal, retry_after)
-        self._here[subject] += 1
 
 
 class Rate(Tally):
@@ -62,8 +61,12 @@ class Rate(Tally):
 
     _minute_ends = 0.0
 
+    def check(self, subject: str) -> None:
+        self._require_room(subject, retry_after=math.ceil(self._seconds_left()))
+
     def spend(self, subject: str) -> None:
-        self._add(subject, retry_after=math.ceil(self._seconds_left()))
+        self.check(subject)
+        self._here[subject] += 1
 
     def report(self) -> str | None:
         self._seconds_left()
@@ -82,7 +85,8 @@ class Slots(Tally):
 
     @contextmanager
     def hold(self, subject: str) -> Iterator[None]:
-        self._add(subject, retry_after=1)
+        self._require_room(subject, retry_after=1)
+        self._here[subject] += 1
         try:
             yield
         finally:

@@ -63,6 +63,7 @@ def guarded(harness):
         "THREADKEEP_MAX_OPEN_STREAMS": "3",
         "THREADKEEP_MAX_REQUESTS_PER_MINUTE": "300",
         "THREADKEEP_MAX_CODE_ATTEMPTS_PER_MINUTE": "5",
+        "THREADKEEP_MAX_UNKNOWN_CREDENTIALS_PER_MINUTE": "20",
     }
     with harness.stack(env=env, gateways=2) as stack:
         yield stack

@@ -111,3 +111,15 @@ async def test_guessing_codes_is_limited(visitor):
     refusal = await first_refusal(lambda: enter(visitor, "a guess"), 12)
 
     assert_over(refusal, 429, "MAX_CODE_ATTEMPTS_PER_MINUTE")
+
+
+async def test_a_flood_of_unknown_tokens_spares_a_member_at_the_same_address(member):
+    def guess():
+        return member.http.get(LIST, headers={"Authorization": f"Bearer tk_{new_id()}"})
+
+    # Revoking anything empties the member's cached look-up.
+    token = (await member.http.post("/api/auth/tokens", json={"name": "Old"})).json()
+
+    assert_over(await first_refusal(guess, 50), 429, "MAX_UNKNOWN_CREDENTIALS_PER_MINUTE")
+    assert (await member.http.delete(f"/api/auth/credentials/{token['id']}")).is_success
+    assert (await member.http.get(LIST)).is_success
