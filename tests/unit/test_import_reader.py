@@ -58,7 +58,7 @@ def test_chatgpt_steps_become_one_reply_beside_its_sibling():
     ]
     assert (reply["model"], reply["createdAt"]) == ("o3", "2023-11-14T22:13:22.500000Z")
     assert reply["parentId"] == sibling["parentId"] == question["id"]
-    assert of_kind(frames.End, found) == [frames.End(reply["id"])]
+    assert of_kind(frames.End, found)[0].active_leaf_id == reply["id"]
     (file,) = of_kind(frames.File, found)
     assert (file.id, file.data) == (question["attachments"][0]["id"], PNG)
     assert of_kind(frames.Skip, found) == []
@@ -112,7 +112,7 @@ def test_open_webui_details_become_parts_and_a_cycle_is_cut(bare):
         "rain",
     )
     assert found[0].created_at.timestamp() == exports.START
-    assert of_kind(frames.End, found) == [frames.End(id_for("a"))]
+    assert of_kind(frames.End, found)[0].active_leaf_id == id_for("a")
 
 
 def _mac_zip(item):

@@ -1,5 +1,6 @@
-"""Streams the export file of schemas.py, holding one conversation in memory at a time."""
+"""Streams the export file of schemas.py, holding a few conversations in memory at a time."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 
@@ -19,6 +20,7 @@ from threadkeep.protos.registry.v1 import registry_pb2
 from threadkeep.protos.threadstate.v1 import threadstate_pb2
 
 LIST_PAGE_SIZE = 1000
+READ_AT_ONCE = 8
 REMEMBERED_MESSAGES = 200
 
 
@@ -48,8 +50,8 @@ class Exporter:
     def __init__(self, gateway: Gateway, owner_id: str) -> None:
         self._gateway = gateway
         self._owner_id = owner_id
-        # Conversation and attachment ids, as an ordered set.
-        self._files: dict[tuple[str, str], None] = {}
+        # Conversation and attachment ids.
+        self._files: set[tuple[str, str]] = set()
 
     async def chunks(
         self, conversations: Sequence[Conversation], custom_instructions: str
@@ -68,13 +70,21 @@ class Exporter:
         yield pending + b"}\n"
 
     async def _conversations(self, conversations: Sequence[Conversation]) -> AsyncIterator[object]:
-        for conversation in conversations:
-            # It may have been deleted since it was listed.
-            with suppress(ConversationNotFound):
-                yield conversation.model_dump() | await self._contents(conversation)
+        for first in range(0, len(conversations), READ_AT_ONCE):
+            group = conversations[first : first + READ_AT_ONCE]
+            for exported in await asyncio.gather(*map(self._conversation, group)):
+                if exported:
+                    yield exported
+
+    async def _conversation(self, conversation: Conversation) -> dict[str, object] | None:
+        """None if it has been deleted since it was listed."""
+        try:
+            return conversation.model_dump() | await self._contents(conversation)
+        except ConversationNotFound:
+            return None
 
     async def _bytes(self) -> AsyncIterator[object]:
-        for conversation_id, file_id in self._files:
+        for conversation_id, file_id in sorted(self._files):
             with suppress(ConversationNotFound, Conflict):
                 data = await load_file(self._gateway, self._owner_id, conversation_id, file_id)
                 if data is not None:
@@ -106,8 +116,8 @@ class Exporter:
         for stored in live:
             # Who wrote it matters only to this install.
             stored.origin = history_pb2.ORIGIN_GATEWAY
-            for file in _files_decoder.decode(stored.content).attachments:
-                self._files[conversation_id, file.id] = None
+            files = _files_decoder.decode(stored.content).attachments
+            self._files.update((conversation_id, file.id) for file in files)
         return {
             "activeLeafId": page.active_leaf_id or (live[-1].id if live else None),
             "messages": [msgspec.Raw(json_of(stored)) for stored in live],

@@ -26,11 +26,13 @@ class Start(_Frame):
 
 
 class Batch(_Frame):
+    source_id: str
     #: Id, parent id and content, as History stores them; parents first.
     messages: list[tuple[str, str, bytes]]
 
 
 class End(_Frame):
+    source_id: str
     active_leaf_id: str | None
 
 
@@ -58,7 +60,8 @@ class Refusal(_Frame):
     over_limit: bool = False
 
 
-Frame = Start | Batch | End | File | Skip | Progress | Refusal
+ConversationFrame = Start | Batch | End | File
+Frame = ConversationFrame | Skip | Progress | Refusal
 
 _decoder = msgspec.msgpack.Decoder(Frame)
 

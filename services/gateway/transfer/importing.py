@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from functools import partial
 from typing import IO
 from uuid import UUID, uuid4, uuid5
 
@@ -19,10 +20,13 @@ from threadkeep.gateway.errors import (
 from threadkeep.gateway.hints.publish import publish_hint
 from threadkeep.gateway.sync.stored import history_of
 from threadkeep.gateway.transfer import frames, reader
+from threadkeep.gateway.transfer.pipeline import Pipeline
 from threadkeep.gateway.transfer.schemas import ImportReport, Skipped
 from threadkeep.gateway.workers import worker
 from threadkeep.protos.history.v1 import history_pb2 as pb
 
+# About four short conversations.
+FRAMES_IN_FLIGHT = 12
 MAX_SKIPS_NAMED = 10_000
 DELETED_HERE = "It was deleted here. Ask to restore deleted chats to import it as a copy."
 
@@ -36,6 +40,7 @@ class Target:
     id: str
     title: str
     gained: bool
+    active_leaf_id: str = ""
 
 
 class Import:
@@ -47,11 +52,14 @@ class Import:
         self._restore_deleted = restore_deleted
         # By the file's own id. A conversation that is skipped is removed.
         self._targets: dict[str, Target] = {}
-        self._current = ""
 
     async def run(self, upload: IO[bytes]) -> AsyncIterator[float]:
         """Yields how much of the file has been read. A slow History slows the reader down."""
-        async with _reader_turns, worker(reader.__name__, stdin=upload) as process:
+        async with (
+            _reader_turns,
+            worker(reader.__name__, stdin=upload) as process,
+            Pipeline(FRAMES_IN_FLIGHT) as pipeline,
+        ):
             assert process.stdout
             async for frame in frames.read_frames(process.stdout):
                 if isinstance(frame, frames.Progress):
@@ -60,10 +68,12 @@ class Import:
                     raise (TooLarge if frame.over_limit else InvalidRequest)(frame.reason)
                 elif isinstance(frame, frames.Skip):
                     self._skip(frame.title, frame.reason)
-                elif isinstance(frame, frames.Start):
-                    await self._start(frame)
                 else:
-                    await self._continue(frame)
+                    await pipeline.add(frame.source_id, partial(self._store, frame))
+                    # A file may be many times the size of a batch.
+                    if isinstance(frame, frames.File):
+                        await pipeline.drain()
+            await pipeline.drain()
             if await process.wait():
                 raise InvalidRequest("file: could not be read to its end")
 
@@ -73,7 +83,7 @@ class Import:
 
     async def _start(self, start: frames.Start) -> None:
         """Keeps the file's id where it can, and otherwise derives the same other id each time."""
-        self._current = conversation_id = start.source_id
+        conversation_id = start.source_id
         while True:
             try:
                 conversation, created = await create_conversation(
@@ -97,10 +107,15 @@ class Import:
         else:
             self._skip(start.title, "It is here already, as a device-only chat.")
 
-    async def _continue(self, frame: frames.Batch | frames.End | frames.File) -> None:
-        source_id = frame.source_id if isinstance(frame, frames.File) else self._current
-        if not (target := self._targets.get(source_id)):
-            return
+    async def _store(self, frame: frames.ConversationFrame) -> None:
+        if isinstance(frame, frames.Start):
+            await self._start(frame)
+        elif target := self._targets.get(frame.source_id):
+            await self._continue(target, frame)
+
+    async def _continue(
+        self, target: Target, frame: frames.Batch | frames.End | frames.File
+    ) -> None:
         try:
             if isinstance(frame, frames.Batch):
                 await self._add_messages(target, frame)
@@ -113,7 +128,7 @@ class Import:
         except TooLarge as error:
             self._skip(target.title, f"One of its attachments was left out. {error.message}")
         except (ConversationNotFound, Conflict):
-            del self._targets[source_id]
+            del self._targets[frame.source_id]
             self._skip(target.title, "It was deleted or made device-only during the import.")
 
     async def _add_messages(self, target: Target, batch: frames.Batch) -> None:
@@ -125,6 +140,7 @@ class Import:
         ]
         pushed = await self._push(target, changes)
         target.gained |= bool(pushed.added_message_ids)
+        target.active_leaf_id = pushed.active_leaf_id
         if reason := next((c.reason for c in pushed.conflicts if c.reason), None):
             self._skip(target.title, f"Some of its messages were left out. {reason}")
 
@@ -132,7 +148,7 @@ class Import:
         if not target.gained:
             self.report.unchanged += 1
             return
-        if active_leaf_id:
+        if active_leaf_id and active_leaf_id != target.active_leaf_id:
             await self._push(target, [pb.Change(id=str(uuid4()), switch_branch=active_leaf_id)])
         self.report.imported += 1
         publish_hint(self._gateway, self._owner_id, target.id)

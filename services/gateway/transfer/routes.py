@@ -13,7 +13,7 @@ from starlette.datastructures import UploadFile
 from threadkeep.gateway.auth.dependencies import StreamingCaller
 from threadkeep.gateway.context import CurrentGateway
 from threadkeep.gateway.conversations.access import require_conversation
-from threadkeep.gateway.errors import ApiError, ErrorBody, InvalidRequest
+from threadkeep.gateway.errors import ApiError, ErrorBody, InvalidRequest, Unavailable
 from threadkeep.gateway.schema import Id
 from threadkeep.gateway.transfer.exporting import Exporter, all_conversations
 from threadkeep.gateway.transfer.importing import Import
@@ -22,6 +22,10 @@ from threadkeep.protos.registry.v1 import registry_pb2
 
 EVENT_STREAM = "text/event-stream"
 PROGRESS_SECONDS = 0.25
+NO_ROOM = (
+    "The server has no room to hold the file while it is read. "
+    "Free its temporary folder, and try again."
+)
 
 _FORM = {
     "type": "object",
@@ -34,10 +38,16 @@ router = APIRouter(prefix="/api/chat", tags=["transfer"])
 
 async def _uploaded_file(request: Request, _: StreamingCaller) -> AsyncIterator[IO[bytes]]:
     """Not a parameter of the route, which FastAPI would spool to disk for anyone who asks."""
-    async with request.form(max_files=1) as form:
+    try:
+        form = await request.form(max_files=1)
+    except OSError:
+        raise Unavailable(NO_ROOM) from None
+    try:
         if not isinstance(upload := form.get("file"), UploadFile):
             raise InvalidRequest("file: send the export as a multipart field of this name")
         yield upload.file
+    finally:
+        await form.close()
 
 
 def _event(name: str, data: BaseModel) -> str:

@@ -133,7 +133,11 @@ async def push(
             await connection.execute(_NOTE_APPLIED, scope.conversation_id, batch.applied_now)
         cursor = await _save(connection, scope, head, tree)
     return pb.PushChangesResponse(
-        head=cursor, conflicts=conflicts, changed=tree.changed, added_message_ids=tree.added_ids()
+        head=cursor,
+        conflicts=conflicts,
+        changed=tree.changed,
+        added_message_ids=tree.added_ids(),
+        active_leaf_id=tree.active_leaf_id or "",
     )
 
 

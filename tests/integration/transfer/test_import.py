@@ -96,7 +96,7 @@ async def test_progress_is_streamed_on_request(client):
 
     events = [event.split("\ndata: ") for event in response.text.strip().split("\n\n")]
     assert [(name, json.loads(data)) for name, data in events] == [
-        ("event: progress", {"fraction": 1.0, "imported": 1}),
+        ("event: progress", {"fraction": 1.0, "imported": 0}),
         ("event: done", {"imported": 1, "unchanged": 0, "skipped": []}),
     ]
 
@@ -108,6 +108,17 @@ async def test_an_unknown_file_or_no_file_is_refused_with_the_cause(client):
     assert (unknown.status_code, missing.status_code) == (400, 400)
     assert "ChatGPT, Claude, Open WebUI" in unknown.json()["message"]
     assert missing.json()["message"].startswith("file:")
+
+
+async def test_an_outage_ends_the_import_and_a_second_try_finishes_it(stack, client):
+    data = as_json([exports.claude() for _ in range(6)])
+    stack.stop("history")
+
+    assert (await post_file(client, data)).json()["code"] == "CHAT_HISTORY_UNAVAILABLE"
+    stack.start("history")
+
+    assert await import_file(client, data) == {"imported": 6, "unchanged": 0, "skipped": []}
+    assert [len(chat["messages"]) for chat in (await export(client))["conversations"]] == [5] * 6
 
 
 async def test_nesting_that_would_exhaust_memory_costs_only_the_worker(client):

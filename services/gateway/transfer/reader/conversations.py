@@ -67,8 +67,8 @@ def frames_of(item: dict[str, Any], read: Reader) -> Iterator[frames.Frame]:
     else:
         start = _start(draft, messages)
         yield start
-        yield from _batches(rows)
-        yield frames.End(leaf_id)
+        yield from _batches(start.source_id, rows)
+        yield frames.End(start.source_id, leaf_id)
         for node in draft.nodes:
             for file_id, load in node.files.items():
                 yield frames.File(start.source_id, file_id, load())
@@ -88,10 +88,10 @@ def _start(draft: Draft, messages: list[Message]) -> frames.Start:
     )
 
 
-def _batches(rows: list[tuple[str, str, bytes]]) -> Iterator[frames.Batch]:
+def _batches(source_id: str, rows: list[tuple[str, str, bytes]]) -> Iterator[frames.Batch]:
     first = size = 0
     for end, (*_, content) in enumerate(rows, 1):
         size += len(content)
         if size >= BATCH_BYTES or end - first == BATCH_MESSAGES or end == len(rows):
-            yield frames.Batch(rows[first:end])
+            yield frames.Batch(source_id, rows[first:end])
             first, size = end, 0
