@@ -9,6 +9,7 @@ import msgspec
 from threadkeep.common.errors import InvalidArgument, LimitExceeded
 
 MAX_CONTENT_MIB = 8
+ARTIFACT_VIEW_CHARACTERS = 100_000
 
 
 class Part(msgspec.Struct):
@@ -16,8 +17,12 @@ class Part(msgspec.Struct):
     text: str = ""
 
 
-class Artifact(msgspec.Struct):
-    text: str = ""
+class Artifact(msgspec.Struct, omit_defaults=True):
+    id: str
+    kind: str
+    title: str
+    text: str
+    language: str | None = None
 
 
 class Attachment(msgspec.Struct, rename="camel"):
@@ -67,8 +72,9 @@ def parse_content(json: bytes) -> Content:
 
 
 def text_view(json: bytes) -> bytes:
-    """The same message without its reasoning, tool calls and artifacts, which may be large."""
+    """The same message without its reasoning and tool calls, which may be large."""
     content = parse_content(json)
     content.parts = [part for part in content.parts if part.type == "text"]
-    content.artifacts = []
+    for artifact in content.artifacts:
+        artifact.text = artifact.text[:ARTIFACT_VIEW_CHARACTERS]
     return msgspec.json.encode(content)

@@ -13,7 +13,6 @@ from tests.support.exports import PNG, as_json, zipped
 from threadkeep.gateway.limits.settings import LimitSettings
 from threadkeep.gateway.transfer import frames
 from threadkeep.gateway.transfer.reader.__main__ import read_upload
-from threadkeep.gateway.transfer.reader.chatgpt import MISSING_IMAGE
 from threadkeep.gateway.transfer.reader.draft import Node, id_for, parents_first
 
 SAMPLES = {make.__name__: make() for make in (exports.chatgpt, exports.claude, exports.open_webui)}
@@ -64,10 +63,16 @@ def test_chatgpt_steps_become_one_reply_beside_its_sibling():
     assert of_kind(frames.Skip, found) == []
 
 
-def test_chatgpt_says_where_an_image_is_missing():
-    question, *_ = messages(read(as_json([exports.chatgpt()])))
+def test_chatgpt_keeps_a_question_whose_only_content_is_missing_files():
+    item = exports.chatgpt()
+    entry = item["mapping"]["question"]["message"]
+    entry["content"]["parts"][1] = ""
+    entry["metadata"] = {"attachments": [{"id": "file-x", "name": "report.pdf"}]}
 
-    assert question["parts"][-1] == text(MISSING_IMAGE)
+    question, *_ = messages(read(as_json([item])))
+
+    names = ("image", "report.pdf")
+    assert question["parts"] == [text(f"[Not in the export: {name}]") for name in names]
 
 
 def test_claude_keeps_branches_thinking_tools_artifacts_and_attachments():
@@ -87,12 +92,13 @@ def test_claude_keeps_branches_thinking_tools_artifacts_and_attachments():
 
 
 def test_an_older_claude_file_is_one_chain():
-    turns = [{"sender": "human", "text": "Hi"}, {"sender": "assistant", "text": "Hello"}]
+    turns = [{"sender": "human", "text": "Hi"}, {"sender": "assistant", "text": "Hello"}, None]
+    turns[1] |= {"content": [{"type": "thinking", "thinking": "Greet."}], "created_at": ""}
 
     found = read(as_json([{"uuid": "old", "name": "", "chat_messages": turns}]))
 
     question, answer = messages(found)
-    assert (answer["parentId"], answer["parts"]) == (question["id"], [text("Hello")])
+    assert (answer["parentId"], answer["parts"][1:]) == (question["id"], [text("Hello")])
     assert found[0].title == "Hi"
 
 
@@ -113,6 +119,23 @@ def test_open_webui_details_become_parts_and_a_cycle_is_cut(bare):
     )
     assert found[0].created_at.timestamp() == exports.START
     assert of_kind(frames.End, found)[0].active_leaf_id == id_for("a")
+
+
+@pytest.mark.parametrize(("content", "said"), [("", "Four"), ("Four", "Four"), ("Edit", "Edit")])
+def test_open_webui_output_items_become_parts(content, said):
+    output = [
+        {"type": "reasoning", "summary": [{"text": "Add."}]},
+        {"type": "function_call", "call_id": "c", "name": "add", "arguments": '{"to": 2}'},
+        {"type": "function_call_output", "call_id": "c", "output": "4"},
+        {"type": "message", "content": [{"text": "Four"}]},
+    ]
+    entry = {"role": "assistant", "content": content, "output": output}
+
+    (reply,) = messages(read(as_json({"history": {"messages": {"a": entry}}})))
+
+    reasoning, tool, answer = reply["parts"]
+    assert (reasoning["text"], answer) == ("Add.", text(said))
+    assert (tool["toolName"], tool["input"], tool["output"]) == ("add", {"to": 2}, "4")
 
 
 def _mac_zip(item):

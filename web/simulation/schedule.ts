@@ -174,11 +174,12 @@ export class Schedule {
     for (const replyId of this.server.runs.keys()) await this.server.finishRun(replyId);
   }
 
-  /** Devices get only what real ones would: their own retries, and a hint when they are behind. */
+  /** Devices get only what real ones would: their own retries, hints, and one sync on focus. */
   private async heal(): Promise<[Fresh, Map<string, Copy>]> {
     this.log("The network heals");
     this.network.isFaulty = false;
     for (const device of this.devices) device.isCut = false;
+    const focused = new Set<Device>();
     for (let round = 0; ; round++) {
       await this.drain();
       const isRetrying = this.time.advance(6000);
@@ -191,8 +192,12 @@ export class Schedule {
       for (const device of this.devices) {
         const copy = await device.read();
         copies.set(device.name, copy);
-        const isBehind = copy.row?.cursorTag !== page.cursorTag;
-        if (isBehind || copy.row?.syncedCursor !== page.serverCursor) this.hint(device);
+        const isBehind =
+          copy.row?.cursorTag !== page.cursorTag || copy.row.syncedCursor !== page.serverCursor;
+        // A device takes the server's leaf only in a pull that ends with its outbox empty.
+        const needsFocus = copy.row?.activeLeafId !== page.activeLeafId && !focused.has(device);
+        if (isBehind || needsFocus) this.hint(device);
+        if (!isBehind) focused.add(device);
       }
       if (this.network.isQuiet) return [await this.fresh(page), copies];
       assert(round < MOST_HEALING_ROUNDS, "The devices do not catch up");

@@ -59,7 +59,7 @@ async def read_branch_text(
     max_messages: int,
     max_bytes: int = 0,
 ) -> list[Message]:
-    """The end of a branch, oldest first, with text parts only. Empty for an unknown leaf.
+    """The end of a branch, oldest first, with text and artifacts. Empty for an unknown leaf.
 
     A message with an `origin` holds text that the gateway did not record. The one that crosses
     `max_bytes` is still returned; 0 sets no such limit.
@@ -77,7 +77,8 @@ async def read_branch_text(
     size = 0
     for stored in reversed(response.messages):
         newest_first.append(message := from_stored(stored))
-        size += len(message.text.encode())
+        texts = (message.text, *(artifact.text for artifact in message.artifacts or ()))
+        size += sum(len(text.encode()) for text in texts)
         if 0 < max_bytes <= size:
             break
     return newest_first[::-1]

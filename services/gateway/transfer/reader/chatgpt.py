@@ -21,7 +21,6 @@ _HIDDEN_CONTENT = {"user_editable_context", "model_editable_context", "reasoning
 # An entity marker wraps a name that is part of the sentence. The other markers are citations.
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue201]*\ue201')
 _CITATION = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]| ?【[^【】†]*†[^【】]*】")
-MISSING_IMAGE = "[An image that is not in the export]"
 
 
 class Thought(Exported):
@@ -57,7 +56,13 @@ class Author(Exported):
     name: str = "tool"
 
 
+class File(Exported):
+    id: str = ""
+    name: str = "file"
+
+
 class Metadata(Exported):
+    attachments: list[File] = []
     is_visually_hidden_from_conversation: bool = False
     model_slug: str | None = None
 
@@ -133,12 +138,14 @@ def _add_entry(node: Node, key: str, entry: Entry, upload: Upload) -> None:
         node.parts += text_parts("reasoning", "\n\n".join(t.content for t in content.thoughts))
         node.parts += text_parts("text", _CITATION.sub("", _ENTITY.sub(r"\1", text)))
         node.extras["model"] = entry.metadata.model_slug or node.extras.get("model")
-    for pointer in content.image_pointers:
-        if asset := upload.asset(pointer):
+    names = {pointer.rpartition("/")[2]: "image" for pointer in content.image_pointers}
+    names |= {file.id: file.name for file in entry.metadata.attachments}
+    for asset_id, name in names.items():
+        if asset := upload.asset(asset_id):
             media_type = mimetypes.guess_type(asset.name)[0] or "application/octet-stream"
             node.attach(asset.name, media_type, asset.size, asset.read)
         else:
-            node.parts += text_parts("text", MISSING_IMAGE)
+            node.parts += text_parts("text", f"[Not in the export: {name}]")
 
 
 def _answer_call(parts: list[Piece], lone_call: Piece, output: str) -> None:

@@ -102,8 +102,8 @@ def _fill(node: Node, entry: Entry, earlier: dict[str, Piece]) -> dict[str, Piec
         elif block.type == "tool_result" and block.name != _ARTIFACT_TOOL:
             _answer_call(node.parts, block)
     # `text` repeats the blocks, with placeholders for those that are not text.
-    if not node.parts and not written:
-        node.parts = text_parts("text", entry.text)
+    if not written and all(part["type"] == "reasoning" for part in node.parts):
+        node.parts += text_parts("text", entry.text)
     node.extras["artifacts"] = list(written.values())
     for file in entry.attachments:
         if file.extracted_content:

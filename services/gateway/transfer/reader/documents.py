@@ -102,9 +102,9 @@ class Upload:
         members = sorted(set(self._members) - set(self._assets.values()), key=lambda m: m.filename)
         return [Document(m.filename, partial(self._archive.open, m)) for m in members]
 
-    def asset(self, pointer: str) -> Asset | None:
-        """The file that a ChatGPT asset pointer names, if it is here and may be attached."""
-        member = self._assets.get(pointer.rpartition("/")[2])
+    def asset(self, asset_id: str) -> Asset | None:
+        """The file with this ChatGPT id, if it is here and may be attached."""
+        member = self._assets.get(asset_id)
         if not (self._archive and member and member.file_size <= self._max_asset_bytes):
             return None
         name = PurePosixPath(member.filename).name

@@ -19,7 +19,7 @@ Piece = dict[str, Any]
 
 
 class Exported(BaseModel):
-    """Exports use null and a missing key for the same thing."""
+    """Exports use null, an empty string and a missing key for the same thing."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -27,8 +27,8 @@ class Exported(BaseModel):
     @classmethod
     def _without_nulls(cls, value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: item for key, item in value.items() if item is not None}
-        return value
+            return {key: item for key, item in value.items() if item not in (None, "")}
+        return {} if value is None else value
 
 
 def id_for(key: str) -> str:

@@ -1,8 +1,9 @@
-"""Open WebUI's export: a `history` tree whose reasoning and tool calls are HTML in the text."""
+"""Open WebUI's export: a `history` tree, with reasoning and tools as HTML or `output` items."""
 
 import html
 import json
 import re
+from contextlib import suppress
 from math import inf
 from typing import Any
 
@@ -34,10 +35,11 @@ class Span(Exported):
 class OutputItem(Exported):
     type: str = ""
     content: list[Span] | str = ""
-
-    @property
-    def text(self) -> str:
-        return _joined(self.content)
+    summary: list[Span] | str = ""
+    call_id: str = ""
+    name: str = "tool"
+    arguments: Any = None
+    output: Any = None
 
 
 class Entry(Exported):
@@ -98,10 +100,31 @@ def _parts(entry: Entry) -> list[Piece]:
     content = _joined(entry.content)
     if entry.role != "assistant":
         return text_parts("text", content)
-    if not content:
-        kinds = {"message": "text", "reasoning": "reasoning"}
-        items = (item for item in entry.output if item.type in kinds)
-        return [part for item in items for part in text_parts(kinds[item.type], item.text)]
+    if _DETAILS.search(content):
+        return _parts_in_html(content)
+    parts = _parts_in_output(entry.output)
+    said = "".join(part["text"] for part in parts if part["type"] == "text")
+    # `content` repeats the output's text, unless it was edited or the output has none.
+    if content and "".join(content.split()) != "".join(said.split()):
+        return [part for part in parts if part["type"] != "text"] + text_parts("text", content)
+    return parts
+
+
+def _parts_in_output(items: list[OutputItem]) -> list[Piece]:
+    results = {item.call_id: item.output for item in items if item.type == "function_call_output"}
+    parts: list[Piece] = []
+    for item in items:
+        if item.type == "message":
+            parts += text_parts("text", _joined(item.content))
+        elif item.type == "reasoning":
+            parts += text_parts("reasoning", _joined(item.content) or _joined(item.summary))
+        elif item.type == "function_call":
+            call = tool_part(item.call_id, item.name, _decoded(item.arguments))
+            parts.append(call | {"output": results.get(item.call_id), "outcome": "ok"})
+    return parts
+
+
+def _parts_in_html(content: str) -> list[Piece]:
     parts: list[Piece] = []
     position = 0
     for details in _DETAILS.finditer(content):
@@ -115,21 +138,19 @@ def _parts(entry: Entry) -> list[Piece]:
     return parts + text_parts("text", content[position:].lstrip("\r\n"))
 
 
-def _tool_call(attributes: dict[str, str], body: str, index: int) -> Piece:
+def _tool_call(escaped: dict[str, str], body: str, index: int) -> Piece:
+    given = {name: html.unescape(value) for name, value in ({"result": body} | escaped).items()}
     call = tool_part(
-        attributes.get("id", f"call-{index}"),
-        html.unescape(attributes.get("name", "tool")),
-        _value(attributes.get("arguments", "")),
+        given.get("id", f"call-{index}"),
+        given.get("name", "tool"),
+        _decoded(given.get("arguments")),
     )
-    return call | {"output": _value(attributes.get("result", body.strip())), "outcome": "ok"}
+    return call | {"output": _decoded(given["result"].strip()), "outcome": "ok"}
 
 
-def _value(escaped: str) -> Any:
-    """An attribute is JSON, often of a string that is itself JSON."""
-    value: Any = html.unescape(escaped)
-    for _ in range(2):
-        try:
-            value = json.loads(value)
-        except (ValueError, TypeError):
-            break
+def _decoded(value: Any) -> Any:
+    """Arguments and results are JSON, often of a string that is itself JSON."""
+    with suppress(ValueError, TypeError):
+        value = json.loads(value)
+        value = json.loads(value)
     return value
