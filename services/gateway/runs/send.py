@@ -32,7 +32,8 @@ async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIt
     context = await resolve_context(gateway, message.context)
     reserved = reserved_tokens(gateway, model, context)
     question = turns.Question(message.id, message.parent_id, message.text)
-    turns.check_fits(question, turns.budget_for(model, reserved))
+    budget = turns.budget_for(model, reserved)
+    turns.check_fits(question, budget)
 
     with ExitStack() as held:
         held.enter_context(gateway.limits.runs.hold(owner_id))
@@ -47,18 +48,17 @@ async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIt
         attached = await take_attachments(
             gateway, owner_id, place.conversation_id, message.attachments or (), synced=place.synced
         )
+        sections = (*context.sections, *attached.sections)
+        question = replace(question, attached=sections, images=attached.images)
+        # Again, now that all of it is known: History must not keep a question that is refused.
+        turns.check_fits(question, budget, opened.custom_instructions)
         place, parent_id = await _record_question(gateway, place, message)
         begun = await turns.begin_turn(
             gateway,
             owner_id,
             place.conversation_id,
             request.reply_id,
-            replace(
-                question,
-                parent_id=parent_id,
-                attached_text="\n\n".join(filter(None, (context.text, attached.text))),
-                images=attached.images,
-            ),
+            replace(question, parent_id=parent_id),
             model=model,
             instructions=opened.custom_instructions,
             reserved_tokens=reserved,

@@ -112,6 +112,9 @@ class ReplyStore:
     async def drop_pause(self, reply: ReplyKey, interrupt_id: str) -> None:
         await self._redis.delete(reply.pause(interrupt_id))
 
+    async def drop_streams(self, replies: Iterable[ReplyKey]) -> None:
+        await self._redis.delete(*(reply.stream for reply in replies))
+
     async def forget(self, conversation_id: str) -> None:
         keys = [index_key(conversation_id), tombstone_key(conversation_id)]
         await self._forget(keys, [TOMBSTONE_SECONDS])
