@@ -31,6 +31,8 @@ def main(groups, peer, peer_dir, quick, publish):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     programs = install_peers(peer_dir.absolute()) if peer else None
     command, section = ("make bench-peer", "side-by-side") if peer else ("make bench", "alone")
+    if arguments := [*groups, *["--quick"] * quick]:
+        command += f' ARGS="{" ".join(arguments)}"'
     results, folder = Results.begin(command), PUBLISHED if publish else SCRATCH
     try:
         run_groups(results, groups or (COMPARED if peer else GROUPS), programs, quick=quick)

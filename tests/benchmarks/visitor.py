@@ -14,6 +14,7 @@ from tests.benchmarks.link import Link
 from threadkeep.testing.model import Reply, Say
 
 PATIENCE_SECONDS = 180
+INSTALL_SECONDS = 3
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -34,6 +35,8 @@ class Visitor:
     def __init__(self, bench, page, link):
         self.page = page
         self.link = link
+        self.script_kilobytes = 0
+        """The JavaScript that had arrived when the last reply began to show."""
         self._bench = bench
 
     async def evaluate(self, expression, argument=None):
@@ -42,6 +45,12 @@ class Visitor:
     async def open(self, chat):
         await self.page.goto(f"{self.link.url}/c/{chat.id}", wait_until="commit")
         return await self._loaded()
+
+    async def install(self):
+        """A first visit, long enough for a service worker to fill its cache."""
+        await self.page.goto(self.link.url)
+        await asyncio.sleep(INSTALL_SECONDS)
+        await self.settle()
 
     async def reload(self):
         """Milliseconds until the last message is visible."""

@@ -4,7 +4,8 @@ window.bench = {
   whenVisible(word) {
     const isShown = (element) => {
       const box = element.getBoundingClientRect();
-      return box.height > 0 && box.top >= 0 && box.top < innerHeight;
+      const isInView = box.height > 0 && box.top >= 0 && box.top < innerHeight;
+      return isInView && element.checkVisibility({ visibilityProperty: true });
     };
     return new Promise((resolve) => {
       const look = () => {

@@ -40,6 +40,7 @@ async def reload_and_send(bench, visitor, size, *, fast=True, slow=False):
 async def measure(bench):
     await first_visit(bench)
     async with new_visitor(bench) as visitor:
+        await visitor.install()
         await reload_and_send(bench, visitor, 20)
         await reload_and_send(bench, visitor, 1000, fast=False, slow=True)
         await reload_and_send(bench, visitor, 5000, slow=True)

@@ -17,7 +17,7 @@ from threadkeep.testing.model import Reply
 SEARCH_SAMPLES = 9
 WATCH_SECONDS = 0.25
 # Cut to this, 900,000 messages make an export of just over 500 MB.
-LONGEST_TEXT_IN_LARGE_EXPORT = 400
+LONGEST_TEXT_IN_LARGE_EXPORT = 460
 
 
 async def _import_from_the_command_line(owner, path):

@@ -79,6 +79,7 @@ async def second_device(bench, visitor):
 
 async def measure(bench):
     async with new_visitor(bench) as visitor:
+        await visitor.install()
         await long_tasks(bench, visitor)
         await switching(bench, visitor)
         await second_device(bench, visitor)
