@@ -1,6 +1,6 @@
 /** The routes that the local store depends on. */
 import type { SearchHit } from "@/state/types";
-import { type Http, unreachable } from "./http";
+import { type Http, type RequestOptions, unreachable } from "./http";
 import type {
   ConversationChanges,
   ConversationList,
@@ -107,21 +107,23 @@ export class Gateway {
     return this.http.json("GET", `${CHAT}/search`, { query: { q } });
   }
 
-  export<Archive>(conversationId: string | null): Promise<Archive> {
-    const signal = AbortSignal.timeout(FILE_LIMIT_MS);
-    return this.http.json("GET", `${CHAT}/export`, { query: { conversationId }, signal });
+  export(conversationId: string | null): Promise<Blob> {
+    return this.file(`${CHAT}/export`, { conversationId });
   }
 
-  async download(conversationId: string, attachmentId: string): Promise<Blob> {
-    const path = `${CHAT}/${conversationId}/attachments/${attachmentId}`;
-    const signal = AbortSignal.timeout(FILE_LIMIT_MS);
-    const response = await this.http.request("GET", path, { signal });
-    return response.blob().catch(() => Promise.reject(unreachable()));
+  download(conversationId: string, attachmentId: string): Promise<Blob> {
+    return this.file(`${CHAT}/${conversationId}/attachments/${attachmentId}`);
   }
 
   upload(conversationId: string, attachmentId: string, body: Blob): Promise<unknown> {
     const path = `${CHAT}/${conversationId}/attachments/${attachmentId}`;
     return this.http.json("PUT", path, { body, signal: AbortSignal.timeout(FILE_LIMIT_MS) });
+  }
+
+  private async file(path: string, query?: RequestOptions["query"]): Promise<Blob> {
+    const signal = AbortSignal.timeout(FILE_LIMIT_MS);
+    const response = await this.http.request("GET", path, { query, signal });
+    return response.blob().catch(() => Promise.reject(unreachable()));
   }
 }
 

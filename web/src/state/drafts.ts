@@ -11,6 +11,12 @@ chatStore.subscribe(({ ownerId }, before) => {
 
 const keyOf = (conversationId: string | null) => conversationId ?? "blank";
 
+/** What a chat's composer holds, if this tab has it open or has typed there. */
+export function readDraft(conversationId: string | null): string {
+  const { id, draft } = chatStore.getState().thread;
+  return useTyped.getState()[keyOf(conversationId)] ?? (id === conversationId ? draft : "");
+}
+
 export function setDraft(conversationId: string | null, text: string): void {
   useTyped.setState({ [keyOf(conversationId)]: text });
   void chat.saveDraft(conversationId, text);

@@ -106,16 +106,24 @@ test("read-only disables send, new, switch and delete, and not search or preview
 });
 
 test("search ignores case, accents and width, finds Chinese, and follows edits", async () => {
-  const texts = ["Crème BRÛLÉE in der Straße", "我想学习机器学习", "ｆｕｌｌ がっこう", "かっこう"];
+  const texts = [
+    "Crème BRÛLÉE in der Straße, Łódź",
+    "我想学习机器学习",
+    "ｆｕｌｌ がっこう",
+    "かっこう",
+  ];
   const messages = texts.map((text, n) => message(`m${n}`, n ? `m${n - 1}` : null, text));
+  const artifacts = [{ id: "a", kind: "code", title: "a.py", text: "fibonacci" } as const];
+  messages.push({ ...message("m4", "m3"), artifacts });
   const { actions } = await openTab(await TestStore.holding(messages));
   const found = async (query: string) =>
     (await actions.searchLocal(query)).map((hit) => hit.messageId);
 
-  expect(await found("strasse brulee")).toEqual(["m0"]);
+  expect(await found("strasse brulee lodz")).toEqual(["m0"]);
   expect(await found("机器")).toEqual(["m1"]);
   expect(await found("FULL")).toEqual(["m2"]);
   expect(await found("がっこう")).toEqual(["m2"]);
+  expect(await found("fibo")).toEqual(["m4"]);
   expect(await found("CHAT")).toEqual([null]);
 
   await actions.editInPlace("m0", `${"ß".repeat(300)} needle`);

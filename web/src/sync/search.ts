@@ -1,5 +1,5 @@
 /** Search over what this browser holds. The text is folded once, and then scanned in memory. */
-import { textOf } from "@/api/message";
+import { type Message, textOf } from "@/api/message";
 import type { SearchHit } from "@/state/types";
 import { readRecord, readRecords } from "@/store/branch";
 import { readVisibleRows } from "@/store/conversation-index";
@@ -17,13 +17,25 @@ interface ChatText {
   staleIds?: Set<string>;
 }
 
+// Letters with a stroke, which Unicode does not decompose.
+const STROKED: Record<string, string> = { Đ: "D", Ħ: "H", Ł: "L", Ø: "O" };
+
 /** Drops case, accents and width. The marks that tell kana apart are not accents, and stay. */
-export function fold(text: string): string {
-  const bare = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
-  return bare.normalize("NFC").toUpperCase();
+function fold(text: string): string {
+  const bare = text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toUpperCase();
+  return bare.replace(/[ĐĦŁØ]/g, (letter) => STROKED[letter] ?? letter).normalize("NFC");
 }
 
-export function snippetAround(text: string, foldedWord: string): string {
+function searchableText(message: Message): string {
+  const { artifacts = [], attachments = [] } = message;
+  const extras = [...artifacts.map(({ text }) => text), ...attachments.map(({ name }) => name)];
+  return [textOf(message), ...extras].join("\n\n");
+}
+
+function snippetAround(text: string, foldedWord: string): string {
   const foldedAt = fold(text).indexOf(foldedWord);
   // Folding changes lengths, so the place is found again by bisection.
   let [low, high] = [0, text.length];
@@ -74,7 +86,7 @@ export class LocalSearch {
       const hits = found.slice(0, MOST_HITS).map(async ({ row, messageId }) => {
         const record = await readRecord(tx, row.id, messageId);
         if (!record) return [];
-        const snippet = snippetAround(textOf(record.message), words[0] as string);
+        const snippet = snippetAround(searchableText(record.message), words[0] as string);
         return [{ conversationId: row.id, title: row.title, messageId, snippet }];
       });
       return Promise.all(hits);
@@ -115,6 +127,6 @@ export class LocalSearch {
     );
     for (const id of staleIds ?? []) chat.messages.delete(id);
     for (const record of records)
-      if (record) chat.messages.set(record.id, fold(textOf(record.message)));
+      if (record) chat.messages.set(record.id, fold(searchableText(record.message)));
   }
 }

@@ -14,6 +14,8 @@ export const t = defineStrings({
     nothingToKeep: "The reply stopped before it had anything to keep.",
     replyLost: "The server no longer has this reply.",
     emptyReply: "The model's reply was empty.",
+    archiveTooLarge:
+      "Over 400 MB is too much to export from the page. Open /api/chat/export for what the server holds, and export device-only chats from their menus.",
     stillSending: "Wait until everything in this chat is sent and answered.",
     cannotHoldOnlyCopy:
       "This browser's storage is full or blocked, so it cannot hold the only copy.",
@@ -31,6 +33,8 @@ export const t = defineStrings({
     nothingToKeep: "回复在产生内容之前就停止了。",
     replyLost: "服务器上已没有这条回复。",
     emptyReply: "模型的回复为空。",
+    archiveTooLarge:
+      "超过 400 MB 的内容无法从页面导出。请打开 /api/chat/export 下载服务器上的内容，并从各自的菜单导出仅存于本设备的对话。",
     stillSending: "请等待此对话中的消息全部发送并得到回复。",
     cannotHoldOnlyCopy: "此浏览器的存储已满或被禁用，无法保存唯一的副本。",
   },

@@ -12,6 +12,9 @@ import type { Engine } from "../engine";
 import { t } from "../strings";
 import { toMarkdown } from "./markdown";
 
+// It passes through one string, which a browser limits to about 512 MB.
+const LARGEST_ARCHIVE_BYTES = 400_000_000;
+
 export interface ArchivedChat extends Summary {
   activeLeafId: string | null;
   /** Set when the start of the chat is missing. */
@@ -73,7 +76,9 @@ export async function exportChats(
 async function fetchArchive(engine: Engine, id: string | null): Promise<Archive | undefined> {
   if (!engine.connection.isUsable) return undefined;
   try {
-    return await engine.gateway.export<Archive>(id);
+    const file = await engine.gateway.export(id);
+    if (file.size > LARGEST_ARCHIVE_BYTES) throw new Error(t("archiveTooLarge"));
+    return JSON.parse(await file.text());
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     engine.connection.report(error);
