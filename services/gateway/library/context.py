@@ -23,7 +23,7 @@ ContextPart = ResourcePart | PromptPart | SkillPart
 
 @dataclass(frozen=True)
 class ResolvedContext:
-    text: str = ""
+    sections: tuple[str, ...] = ()
     """Stored with the question, so that follow-up questions see it too."""
     parts: tuple[ContextPart, ...] = ()
     agent: Agent | None = None
@@ -48,8 +48,8 @@ async def resolve_context(gateway: Gateway, context: MessageContext | None) -> R
             picks.append(await _prompt(library, context.prompt))
     except LibraryError as error:
         raise InvalidRequest(f"message.context: {error}") from error
-    text = "\n\n".join(text for text, _ in picks)
-    return ResolvedContext(text, tuple(part for _, part in picks), agent)
+    sections = tuple(text for text, _ in picks)
+    return ResolvedContext(sections, tuple(part for _, part in picks), agent)
 
 
 def _skill(library: Library, name: str) -> tuple[str, ContextPart]:

@@ -5,8 +5,10 @@ from typing import Literal
 from threadkeep.gateway.attachments.intake import read_stored
 from threadkeep.gateway.conversations.metadata import plausible_time
 from threadkeep.gateway.memory.budget import Budget
+from threadkeep.gateway.memory.documents import document_sections
 from threadkeep.gateway.memory.thread import Thread
-from threadkeep.gateway.memory.tokens import clip
+from threadkeep.gateway.memory.tokens import join_within
+from threadkeep.gateway.messages import Message
 from threadkeep.gateway.sync.recording import read_branch_text
 from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
 
@@ -36,14 +38,28 @@ async def rebuild_branch(
     )
     with_files = [source.id for source in branch if source.attachments][-MESSAGES_WITH_FILES:]
     for source in branch:
-        role = pb.ROLE_USER if source.role == "user" else pb.ROLE_ASSISTANT
         if source.origin and not consent:
-            message = pb.Message(id=source.id, role=role, withheld=True)
+            message = pb.Message(id=source.id, role=_role(source), withheld=True)
         else:
-            message = pb.Message(id=source.id, role=role, text=source.text)
-        if source.id in with_files and not message.withheld:
-            attached = await read_stored(*thread, source.attachments or ())
-            message.attached_text = clip(attached.text, budget.attached_tokens)
-            message.image_ids.extend(attached.images)
+            message = await _recall(thread, source, budget, read_files=source.id in with_files)
         request.entries.add(message=message, send_time=plausible_time(source.created_at))
     await thread.gateway.threadstate.AppendMessages(request)
+
+
+def _role(source: Message) -> "pb.Role.ValueType":
+    return pb.ROLE_USER if source.role == "user" else pb.ROLE_ASSISTANT
+
+
+async def _recall(
+    thread: Thread, source: Message, budget: Budget, *, read_files: bool
+) -> pb.Message:
+    attached = await read_stored(*thread, (source.attachments or ()) if read_files else ())
+    sections = [*attached.sections, *document_sections(source.artifacts)]
+    return pb.Message(
+        id=source.id,
+        role=_role(source),
+        text=source.text,
+        attached_text=join_within(sections, budget.attached_tokens),
+        # An imported reply may have drawn some, but providers take images only from the user.
+        image_ids=attached.images if source.role == "user" else (),
+    )

@@ -16,12 +16,13 @@ from threadkeep.gateway.memory.claims import (
     new_lease,
     take_pause,
 )
+from threadkeep.gateway.memory.documents import document_sections
 from threadkeep.gateway.memory.prompt import build_prompt, room_beside
 from threadkeep.gateway.memory.rebuild import MemoryStatus, rebuild_branch
 from threadkeep.gateway.memory.summary_plan import next_step
 from threadkeep.gateway.memory.thread import Thread
 from threadkeep.gateway.memory.titles import deserves_title, write_title
-from threadkeep.gateway.memory.tokens import clip
+from threadkeep.gateway.memory.tokens import join_within
 from threadkeep.gateway.messages import Artifact
 from threadkeep.gateway.models.catalogue import Model
 from threadkeep.gateway.models.chat import ChatMessage
@@ -34,7 +35,7 @@ class Question:
     parent_id: str | None
     text: str
     #: The text of its attachments, resources and templates. Cut to fit, where `text` is refused.
-    attached_text: str = ""
+    attached: Sequence[str] = ()
     #: `data:` URLs by attachment id. Memory keeps only the ids.
     images: Mapping[str, str] = field(default_factory=dict)
 
@@ -94,7 +95,7 @@ async def begin_turn(
         question_id=question.id,
         parent_id=question.parent_id,
         text=question.text,
-        attached_text=clip(question.attached_text, min(free, budget.attached_tokens)),
+        attached_text=join_within(question.attached, min(free, budget.attached_tokens)),
         image_ids=list(question.images),
         window=budget.window(),
         refuse_gap=synced,
@@ -158,10 +159,8 @@ async def complete_turn(
     gateway: Gateway, turn: Turn, text: str, artifacts: Sequence[Artifact] | None = None
 ) -> State:
     """Store the final answer. Any state but "completed" means that it was not stored."""
-    documents = "\n\n".join(f"Document: {each.title}\n\n{each.text}" for each in artifacts or ())
-    request = pb.CompleteTurnRequest(
-        lease=turn.lease, text=text, attached_text=clip(documents, turn.budget.attached_tokens)
-    )
+    documents = join_within(document_sections(artifacts), turn.budget.attached_tokens)
+    request = pb.CompleteTurnRequest(lease=turn.lease, text=text, attached_text=documents)
     state = STATES[(await gateway.threadstate.CompleteTurn(request)).state]
     if state == "completed":
         _schedule_upkeep(gateway, turn, request)

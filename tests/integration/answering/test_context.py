@@ -3,8 +3,10 @@
 import pytest
 
 from tests.integration.answering.reading import outcomes, parts, tools_offered
+from tests.integration.test_attachments import upload
 from tests.support.chat import ChatClient
 from tests.support.library import LAUNCH_PLAN
+from threadkeep.gateway.memory.tokens import CUT_MARK
 from threadkeep.testing.model import Call, Reply
 
 PLAN = "folder://docs/launch-plan.md"
@@ -75,6 +77,16 @@ async def test_picks_work_without_tool_calling_and_last_for_a_follow_up(chat, mo
         assert not tools_offered(request)
         for text in (LAUNCH_PLAN, "into French", "See seasons.md first."):
             assert request.prompt.count(text) == 1
+
+
+async def test_a_file_too_long_for_the_model_crowds_out_no_other(chat, model):
+    script = model.script("Both read.")
+    files = [upload(b"The long one. " + b"1234567 " * 100_000), upload(b"The short one.")]
+
+    await chat.say(script.marker, message={"attachments": files, "context": {"resources": [PLAN]}})
+
+    for text in (LAUNCH_PLAN, "The long one.", CUT_MARK, "The short one."):
+        assert text in script.requests()[0].prompt
 
 
 @pytest.mark.parametrize(

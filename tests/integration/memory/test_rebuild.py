@@ -3,6 +3,7 @@
 from tests.integration.memory.recorded import words_in
 from tests.support import sync
 from tests.support.chat import new_id
+from tests.support.exports import PNG
 
 
 async def push_chain(chat, *texts):
@@ -117,3 +118,19 @@ async def test_a_device_chats_deleted_question_is_refused_for_good(new_chat):
     response = await chat.post("Deleted elsewhere", message_id=first.question_id, parent_id=None)
 
     assert response.status_code == 400
+
+
+async def test_a_replys_document_is_restored_and_its_image_only_named(new_chat):
+    chat = new_chat()
+    await chat.ask("RECORDED-1")
+    image = {"id": new_id(), "name": "DRAWN-1", "mediaType": "image/png", "size": len(PNG)}
+    await chat.http.put(f"/api/chat/{chat.id}/attachments/{image['id']}", content=PNG)
+    question = sync.message("Draw", {"id": chat.leaf})
+    document = {"id": "1", "kind": "markdown", "title": "Caption", "text": "WRITTEN-1"}
+    drawn = sync.message("Here", question, "assistant", attachments=[image], artifacts=[document])
+    assert await chat.replica.sync(sync.upsert(question), sync.upsert(drawn)) == []
+
+    reply = await chat.ask("Go on", parent_id=drawn["id"], useHistory=True)
+
+    assert words_in(reply.seen.prompt) == {"RECORDED-1", "DRAWN-1", "WRITTEN-1"}
+    assert "image_url" not in str(reply.seen.messages)
