@@ -80,6 +80,7 @@ ALONE = [
         for kind, what in _SEARCHES.items()
     ),
     Row("import", "`threadkeep import`, 100,000 messages in 10,000 chats"),
+    Row("stored-per-message", "Database growth for each, with indexes"),
     Row("export", "Export them"),
     Row("list-of-many", "List 60 of those 10,000 chats"),
     Row("large-import-size", "Size of the large export (900,000 messages)", at_least=500),

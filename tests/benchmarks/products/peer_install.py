@@ -32,7 +32,9 @@ def install_peers(folder):
     overrides = folder / "overrides.txt"
     overrides.write_text("".join(f'{name}; sys_platform == "never"\n' for name in LEFT_OUT))
     options = ["--python", environment / "bin/python", "--override", overrides]
-    subprocess.run([*uv, "pip", "install", "--compile-bytecode", *options, *REQUIREMENTS], check=True)
+    subprocess.run(
+        [*uv, "pip", "install", "--compile-bytecode", *options, *REQUIREMENTS], check=True
+    )
     return environment / "bin"
 
 

@@ -6,6 +6,8 @@ import time
 from functools import partial
 from itertools import count
 
+import asyncpg
+
 from tests.benchmarks import corpus
 from tests.benchmarks.exports import rare_word, write_export
 from tests.benchmarks.figures import percentile
@@ -32,6 +34,14 @@ async def _import_from_the_command_line(owner, path):
     report, _ = await process.communicate()
     assert report.endswith(b" 0 skipped.\n"), report
     return time.perf_counter() - started
+
+
+async def _database_bytes(bench):
+    connection = await asyncpg.connect(bench.product.server.env["THREADKEEP_DATABASE_URL"])
+    try:
+        return await connection.fetchval("SELECT pg_database_size(current_database())")
+    finally:
+        await connection.close()
 
 
 async def _search(bench, suffix):
@@ -79,9 +89,12 @@ async def measure(bench):
     share = 10 if bench.quick else 1
     path = bench.product.data_dir.with_name("export.json")
 
-    write_export(path, 10_000 // share, 10)
+    chats, size_before = 10_000 // share, await _database_bytes(bench)
+    write_export(path, chats, 10)
     bench.record("import", "s", [await _import_from_the_command_line(bench.product, path)])
     await bench.settle()
+    growth = await _database_bytes(bench) - size_before
+    bench.record("stored-per-message", "kB", [growth / (chats * 10) / 1000])
     await _search(bench, "")
     await api.listing(bench, "list-of-many")
     await _export(bench)
