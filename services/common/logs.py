@@ -3,6 +3,7 @@
 import logging
 import sys
 import traceback
+from contextlib import suppress
 from contextvars import ContextVar
 
 import structlog
@@ -10,6 +11,16 @@ from structlog.typing import EventDict, Processor
 
 REQUEST_ID_HEADER = "x-request-id"
 request_id: ContextVar[str] = ContextVar("request_id", default="")
+
+
+class _StderrLogger:
+    """A full disk costs the line, and not the request or the loop that wrote it."""
+
+    def info(self, line: str) -> None:
+        with suppress(OSError):
+            sys.stderr.write(f"{line}\n")
+
+    debug = warning = error = critical = exception = info
 
 
 def _add_request_id(_logger: object, _level: str, event: EventDict) -> EventDict:
@@ -45,7 +56,7 @@ def configure_logs(service: str, level: str) -> None:
     structlog.configure(
         processors=[*shared, structlog.processors.JSONRenderer()],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _StderrLogger(),
         cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler()
