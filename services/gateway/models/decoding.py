@@ -12,10 +12,13 @@ from threadkeep.gateway.schema import well_formed
 
 BYTES_PER_TOKEN = 4
 MAX_LINE_BYTES = 16 * 1024 * 1024
+# Finish reasons for a reply that the server gave up: OpenRouter's, vLLM's, DeepSeek's, OpenAI's.
+_GIVEN_UP = ("error", "abort", "insufficient_system_resource", "content_filter")
 
 
 class _Delta(msgspec.Struct):
     content: str | None = None
+    refusal: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
     tool_calls: list[CallPiece] | None = None
@@ -92,8 +95,8 @@ class ReplyDecoder:
         choice = chunk.choices[0]
         if delta := choice.delta or choice.message:
             self._read_delta(delta)
-        if choice.finish_reason == "error":
-            raise ReportedError("")
+        if choice.finish_reason in _GIVEN_UP:
+            raise ReportedError(choice.finish_reason)
         if choice.finish_reason:
             self.saw_finish_reason = True
 
@@ -116,8 +119,8 @@ class ReplyDecoder:
         if thought := delta.reasoning_content or delta.reasoning:
             self.reasoning_field = "reasoning_content" if delta.reasoning_content else "reasoning"
             self._add(Reasoning(thought))
-        if delta.content:
-            self._content.append(delta.content)
+        if text := delta.content or delta.refusal:
+            self._content.append(text)
         for piece in delta.tool_calls or ():
             self._add(self._calls.feed(piece))
 

@@ -11,6 +11,10 @@ class Feature(Enum):
     STREAM_OPTIONS = auto()
     MAX_TOKENS = auto()
     RETURNED_REASONING = auto()
+    #: An assistant message with no reasoning field, which DeepSeek refuses in a tool loop.
+    OMITTED_REASONING = auto()
+    #: A request that does not stream, which Qwen's thinking models refuse.
+    WHOLE_REPLY = auto()
 
 
 _NEARBY = ".{0,40}"
@@ -25,6 +29,10 @@ def _unsupported(subject: str) -> re.Pattern[str]:
 _REFUSALS = {
     Feature.STREAM_OPTIONS: re.compile("stream_options"),
     Feature.MAX_TOKENS: re.compile("max_completion_tokens"),
+    Feature.WHOLE_REPLY: re.compile("non-streaming|stream=false|only supports? stream|非流式"),
+    Feature.OMITTED_REASONING: re.compile(
+        f"missing{_NEARBY}reasoning_content|reasoning_content{_NEARBY}passed back"
+    ),
     Feature.RETURNED_REASONING: _unsupported("reasoning"),
     Feature.IMAGES: re.compile("image|multimodal|vision"),
     Feature.TOOLS: re.compile(

@@ -25,9 +25,11 @@ class Request:
         uses = {
             Feature.TOOLS: self.tools,
             Feature.STREAM_OPTIONS: self.stream,
+            Feature.WHOLE_REPLY: not self.stream,
             Feature.MAX_TOKENS: self.max_tokens,
             Feature.IMAGES: any(message.images for message in self.messages),
             Feature.RETURNED_REASONING: any(message.reasoning for message in self.messages),
+            Feature.OMITTED_REASONING: any(map(_has_no_reasoning, self.messages)),
             Feature.SYSTEM_ROLE: any(message.role == "system" for message in self.messages),
         }
         return {feature for feature, used in uses.items() if used}
@@ -40,7 +42,7 @@ def encode_request(
     call_ids = {call.id: call.provider_id or call.id for m in messages for call in m.tool_calls}
     body: dict[str, Any] = {
         "model": model,
-        "stream": request.stream,
+        "stream": Feature.WHOLE_REPLY not in features,
         "messages": [_message(m, call_ids, features, reasoning_field) for m in messages],
     }
     if Feature.STREAM_OPTIONS in features:
@@ -51,6 +53,10 @@ def encode_request(
         field = "max_tokens" if Feature.MAX_TOKENS in features else "max_completion_tokens"
         body[field] = request.max_tokens
     return msgspec.json.encode(body)
+
+
+def _has_no_reasoning(message: ChatMessage) -> bool:
+    return message.role == "assistant" and not message.reasoning
 
 
 def _alternating(messages: Sequence[ChatMessage], has_system_role: bool) -> list[ChatMessage]:
@@ -78,6 +84,8 @@ def _message(
     encoded: dict[str, Any] = {"role": message.role, "content": _content(message, features)}
     if message.reasoning and Feature.RETURNED_REASONING in features:
         encoded[reasoning_field] = message.reasoning
+    if _has_no_reasoning(message) and Feature.OMITTED_REASONING not in features:
+        encoded[reasoning_field] = ""
     if message.tool_calls:
         encoded["tool_calls"] = [_tool_call(call, call_ids[call.id]) for call in message.tool_calls]
     if message.tool_call_id:

@@ -11,7 +11,9 @@ class ModelError(ApiError):
 
 
 _ABOUT_KEY = re.compile(r"api[ _-]?key|unauthori[sz]ed|authenticat")
-_ABOUT_CREDIT = re.compile(r"insufficient[ _](quota|balance|credit)|billing")
+# Not "billing" alone: a rate limit's message links to the billing page too.
+_ABOUT_CREDIT = re.compile(r"insufficient[ _](quota|balance|credit)|billing_")
+_ABOUT_FILTER = re.compile("content_filter")
 _ABOUT_LENGTH = re.compile(r"context[ _](length|size|window)|too long|too many tokens")
 _ABOUT_MODEL = re.compile(
     r"model.*(not[ _]found|not exist|unknown)|(unknown|invalid|no such|not a valid) model"
@@ -28,6 +30,8 @@ def diagnose(provider: str, model: str | None, status: int | None, body: str) ->
         return ModelError(f"The provider “{provider}” hit its rate limit. Wait, then retry.")
     if status == 401 or _ABOUT_KEY.search(said):
         return ModelError(f"The provider “{provider}” refused the API key. Check the key.")
+    if _ABOUT_FILTER.search(said):
+        return ModelError(f"The content filter of the provider “{provider}” stopped the reply.")
     if _ABOUT_LENGTH.search(said):
         return ModelError(
             f"The prompt is too long for “{model}”. Set its context size to what it really has."

@@ -18,16 +18,22 @@ ERROR_BODY_BYTES = 4096
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
+class _LlamaCppDetails(msgspec.Struct):
+    n_ctx: int | None = None
+
+
 class ListedModel(msgspec.Struct):
     id: str
-    # The context size, as vLLM, OpenRouter and Groq each name it.
+    # The context size, as vLLM, OpenRouter, Groq and llama.cpp each name it.
     max_model_len: int | None = None
     context_length: int | None = None
     context_window: int | None = None
+    meta: _LlamaCppDetails | None = None
 
     @property
     def context_tokens(self) -> int | None:
-        return self.max_model_len or self.context_length or self.context_window
+        size = self.max_model_len or self.context_length or self.context_window
+        return size or (self.meta.n_ctx if self.meta else None)
 
 
 class _Listing(msgspec.Struct):

@@ -4,6 +4,7 @@ import asyncio
 import json
 from contextlib import aclosing
 
+import msgspec
 import pytest
 
 from threadkeep.common.settings import ConfigurationError
@@ -13,10 +14,11 @@ from threadkeep.gateway.models.chat import ChatMessage, Reasoning, Text, ToolCal
 from threadkeep.gateway.models.client import Models
 from threadkeep.gateway.models.config import ModelSettings
 from threadkeep.gateway.models.errors import ModelError
-from threadkeep.gateway.models.provider import open_session
+from threadkeep.gateway.models.provider import ListedModel, open_session
 from threadkeep.local.address import free_address
 from threadkeep.testing.model import (
     Call,
+    Chunk,
     Completion,
     Gate,
     Refusal,
@@ -176,6 +178,40 @@ async def test_what_a_server_refuses_is_left_out_and_remembered(models, model, d
 
     assert len(script.requests()) == 3
     assert "Be brief." in script.requests()[-1].prompt
+
+
+async def test_an_empty_reasoning_field_is_sent_only_to_a_server_that_asks(models, model):
+    refusal = Refusal(400, "The `reasoning_content` in the thinking mode must be passed back.")
+    script = model.script(refusal, "Done")
+    unreasoned = ChatMessage("assistant", "", tool_calls=(ToolCall("call", "add", {}),))
+    result = ChatMessage("tool", "0", tool_call_id="call")
+
+    assert await text_of(models, user(script.marker), unreasoned, result, tools=TOOLS) == "Done"
+
+    assert [sent.messages[1].get("reasoning_content") for sent in script.requests()] == [None, ""]
+
+
+async def test_a_completion_streams_from_a_server_that_only_streams(models, model):
+    script = model.script("A title", demands=["streaming"])
+    assert await models.complete(await models.resolve(None), [user(script.marker)], 20) == "A title"
+
+
+@pytest.mark.parametrize(
+    ("answer", "explanation"),
+    [
+        (Refusal(429, "Rate limit reached. Raise it at /account/billing."), "rate limit"),
+        (Refusal(429, "insufficient_quota"), "out of credit"),
+        (Reply(["Half", Chunk({"choices": [{"finish_reason": "content_filter"}]})]), "filter"),
+    ],
+)
+async def test_a_limit_no_credit_and_a_filter_are_told_apart(models, model, answer, explanation):
+    with pytest.raises(ModelError, match=explanation):
+        await text_of(models, user(model.script(answer).marker))
+
+
+def test_llama_cpp_lists_the_context_that_it_serves_beside_the_one_that_was_trained():
+    listed = {"id": "local", "meta": {"n_ctx": 4096, "n_ctx_train": 131072}}
+    assert msgspec.convert(listed, ListedModel).context_tokens == 4096
 
 
 async def test_one_refused_image_does_not_blind_the_model(models, model):

@@ -153,6 +153,10 @@ def test_a_chunk_may_have_no_choices():
     assert outputs == [Text("Hi"), Usage(5, 2)]
 
 
+def test_a_refusal_is_shown_as_the_reply():
+    assert joined(decode(delta(content=None, refusal="I will not.")), Text) == "I will not."
+
+
 def test_usage_is_estimated_when_none_is_reported():
     assert decode(delta(content="x" * 40))[-1] == Usage(100, 10)
 
@@ -163,6 +167,8 @@ def test_usage_is_estimated_when_none_is_reported():
         event({"error": {"message": "Overloaded"}}),
         event({"object": "error", "message": "Overloaded"}),
         event({"choices": [{"finish_reason": "error"}]}),
+        event({"choices": [{"finish_reason": "abort"}]}),
+        event({"choices": [{"finish_reason": "insufficient_system_resource"}]}),
         b'event: error\ndata: {"message": "Overloaded"}\n\n',
         b'error: {"message": "Overloaded"}\n\n',
     ],

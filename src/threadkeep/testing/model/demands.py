@@ -29,6 +29,7 @@ _CHECKS: dict[Demand, tuple[Callable[[Body], bool], str]] = {
         "The system role is not supported.",
     ),
     "no-stream-options": (lambda body: "stream_options" in body, "Unknown field stream_options."),
+    "streaming": (lambda body: not body.get("stream"), "Thinking rules out non-streaming calls."),
 }
 
 

@@ -83,7 +83,12 @@ class Completion(msgspec.Struct):
 
 
 Demand = Literal[
-    "alternating-roles", "returned-reasoning", "no-tools", "no-system-role", "no-stream-options"
+    "alternating-roles",
+    "returned-reasoning",
+    "no-tools",
+    "no-system-role",
+    "no-stream-options",
+    "streaming",
 ]
 
 
