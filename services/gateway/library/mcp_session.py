@@ -1,15 +1,21 @@
 """One live connection to an MCP server. The only module that imports the `mcp` package."""
 
 import asyncio
+import logging
+import os
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import httpx2
 import mcp_types as types
+import structlog
 from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import JsonValue, SecretStr, ValidationError
 
 from threadkeep.gateway.library.config import McpServerConfig
@@ -37,9 +43,10 @@ async def connect(config: McpServerConfig, changed: asyncio.Event) -> AsyncItera
     async with AsyncExitStack() as stack:
         server: Any
         if config.command is not None:
-            server = StdioServerParameters(
+            program = StdioServerParameters(
                 command=config.command, args=config.args, env=_reveal(config.env), cwd=config.cwd
             )
+            server = stdio_client(program, stack.enter_context(_error_log()))
         else:
             # No time-out here: each caller has its own, and the server's event stream may be quiet.
             http = httpx2.AsyncClient(headers=_reveal(config.headers), timeout=None)
@@ -59,17 +66,17 @@ class McpSession:
         return Offers(
             tools=[
                 ToolOffer(tool.name, tool.description or "", tool.input_schema)
-                async for page in _pages(client.list_tools, has.tools)
+                async for page in self._pages(client.list_tools, has.tools)
                 for tool in page.tools
             ],
             prompts=[
                 PromptOffer(prompt.name, prompt.description or "", _arguments(prompt))
-                async for page in _pages(client.list_prompts, has.prompts)
+                async for page in self._pages(client.list_prompts, has.prompts)
                 for prompt in page.prompts
             ],
             resources=[
                 ResourceOffer(resource.uri, resource.name, resource.mime_type)
-                async for page in _pages(client.list_resources, has.resources)
+                async for page in self._pages(client.list_resources, has.resources)
                 for resource in page.resources
             ],
         )
@@ -98,6 +105,28 @@ class McpSession:
             result = await self._client.get_prompt(name, arguments)
         return "\n\n".join(_block_text(message.content) for message in result.messages)
 
+    async def _pages(
+        self, fetch: Callable[..., Awaitable[_Page]], capability: object | None
+    ) -> AsyncIterator[_Page]:
+        if capability is None:
+            return
+        # An empty cursor is a real one since the 2026-07-28 revision. Older servers end with it.
+        is_modern = self._client.protocol_version in MODERN_PROTOCOL_VERSIONS
+        cursor = None
+        for _ in range(_MAX_PAGES):
+            page = await fetch(cursor=cursor)
+            yield page
+            cursor = page.next_cursor
+            if cursor is None or not (cursor or is_modern):
+                return
+
+
+@contextmanager
+def _error_log() -> Iterator[TextIO]:
+    """A server's stderr can quote its key or a call's arguments, so only debugging shows it."""
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        yield sys.stderr if structlog.get_logger().is_enabled_for(logging.DEBUG) else nowhere
+
 
 @contextmanager
 def _as_library_error() -> Iterator[None]:
@@ -107,20 +136,6 @@ def _as_library_error() -> Iterator[None]:
         raise LibraryError(f"The MCP server failed: {error.error.message}") from error
     except (ValidationError, RuntimeError) as error:  # the client's checks of a result
         raise LibraryError("The MCP server's answer is not valid.") from error
-
-
-async def _pages(
-    fetch: Callable[..., Awaitable[_Page]], capability: object | None
-) -> AsyncIterator[_Page]:
-    if capability is None:
-        return
-    cursor = None
-    for _ in range(_MAX_PAGES):
-        page = await fetch(cursor=cursor)
-        yield page
-        cursor = page.next_cursor
-        if not cursor:
-            return
 
 
 def _arguments(prompt: types.Prompt) -> list[PromptArgument]:

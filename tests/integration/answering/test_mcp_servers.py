@@ -7,12 +7,17 @@ import sys
 from contextlib import contextmanager
 
 import pytest
+import structlog
+from mcp import Client
+from mcp.server.lowlevel import Server
+from mcp_types import ListToolsResult, Tool
 
 from tests.support.library import Mailbox
 from tests.support.waiting import eventually
 from threadkeep.gateway.library.config import LibraryConfig
 from threadkeep.gateway.library.errors import LibraryError
 from threadkeep.gateway.library.library import open_library
+from threadkeep.gateway.library.mcp_session import McpSession
 from threadkeep.local.address import free_address
 
 
@@ -78,3 +83,30 @@ async def test_a_hung_server_times_out_loses_its_tools_and_is_replaced(mailbox):
     for stopped in (first, second):
         with pytest.raises(ProcessLookupError):
             os.kill(stopped, 0)
+
+
+@pytest.mark.parametrize(("mode", "names"), [("auto", ["first", "second"]), ("legacy", ["first"])])
+async def test_an_empty_cursor_ends_a_list_only_in_the_older_protocol(mode, names):
+    async def list_tools(_, params):
+        name, cursor = ("second", None) if params and params.cursor == "" else ("first", "")
+        tool = Tool(name=name, input_schema={"type": "object"})
+        return ListToolsResult(tools=[tool], next_cursor=cursor)
+
+    async with Client(Server("paged", on_list_tools=list_tools), mode=mode) as client:
+        offers = await McpSession(client).list_offers()
+
+    assert [tool.name for tool in offers.tools] == names
+
+
+@pytest.mark.parametrize(("level", "is_logged"), [("info", False), ("debug", True)])
+async def test_a_servers_stderr_is_logged_only_for_debugging(capfd, level, is_logged):
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(level))
+    try:
+        async with library_of(
+            loud={"command": "sh", "args": ["-c", "echo its-key >&2"]}
+        ) as library:
+            await library.servers["loud"].tried_once.wait()
+    finally:
+        structlog.reset_defaults()
+
+    assert ("its-key" in capfd.readouterr().err) == is_logged
