@@ -52,6 +52,14 @@ class Content(msgspec.Struct, rename="camel", omit_defaults=True):
         artifacts = (artifact.text for artifact in self.artifacts)
         return "\n\n".join((self.text, *artifacts, *(file.name for file in self.attachments)))
 
+    def reads_like(self, other: "Content") -> bool:
+        """Whether a model would be given the same of both."""
+        return (
+            self.text == other.text
+            and self.artifacts == other.artifacts
+            and self.attachments == other.attachments
+        )
+
     @property
     def attachment_ids(self) -> list[UUID]:
         return [file.id for file in self.attachments]

@@ -15,7 +15,7 @@ def record(tree: Tree, message: pb.Message, content: Content) -> Node:
         if node.live and node.content.role != content.role:
             raise InvalidArgument("message.id: belongs to a message with another role")
         # The user has now sent this very text through the gateway.
-        if node.json and node.origin != pb.ORIGIN_GATEWAY and node.content.text == content.text:
+        if node.json and node.origin != pb.ORIGIN_GATEWAY and node.content.reads_like(content):
             tree.rewrite(node, node.json, node.content, pb.ORIGIN_GATEWAY)
         return node
     if not tree.knows(parent_id):
@@ -115,7 +115,7 @@ class Push:
             raise InvalidArgument("role: an edit cannot change it")
         if not self._is_first_attempt(change) or change.upsert.content == node.json:
             return
-        if content.text == stored.text:
+        if content.reads_like(stored):
             tree.rewrite(node, change.upsert.content, content, node.origin)
             return
         # An edit earlier in this same push was the same client's, and so was seen.

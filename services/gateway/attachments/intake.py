@@ -21,10 +21,6 @@ class Attached:
     #: `data:` URLs by attachment id.
     images: dict[str, str] = field(default_factory=dict)
 
-    @property
-    def text(self) -> str:
-        return "\n\n".join(self.sections)
-
     async def add(self, name: str, attachment_id: str, data: bytes) -> None:
         if url := image_url(data):
             self.images[attachment_id] = url

@@ -8,6 +8,7 @@ from threadkeep.gateway.errors import Conflict
 from threadkeep.gateway.hints.publish import publish_hint
 from threadkeep.gateway.memory.changes import MemoryChange, apply_changes
 from threadkeep.gateway.messages import Storage
+from threadkeep.gateway.runs.cleanup import forget_replies
 from threadkeep.gateway.sync.changes import describe_conflict, describe_lost_edit, to_history
 from threadkeep.gateway.sync.schemas import Change, SyncConflict, SyncRequest
 from threadkeep.gateway.sync.storage import finish_if_sealed
@@ -40,6 +41,8 @@ async def exchange(
             if c.type == "delete" or _is_edit(c)
         ],
     )
+    deleted_ids = [change.message_id for change in changes if change.type == "delete"]
+    await forget_replies(gateway, request.conversation_id, deleted_ids)
     if storage == "synced":
         try:
             return await _push_and_pull(gateway, owner_id, request, changes)

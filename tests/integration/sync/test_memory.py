@@ -48,6 +48,18 @@ async def test_pushed_text_reaches_the_model_only_with_consent(chat, laptop, mod
     assert "Planted too" in await next_prompt(chat, model, useHistory=True)
 
 
+async def test_a_pushed_artifact_makes_a_recorded_reply_the_browsers(chat, laptop):
+    reply = await chat.say("Hello")
+    await laptop.sync()
+    recorded = laptop.messages[reply.id]
+    planted = {"id": "a", "kind": "markdown", "title": "Planted", "text": "Planted"}
+
+    await laptop.sync(upsert(recorded | {"model": "another"}))
+    assert "origin" not in laptop.messages[reply.id]
+    await laptop.sync(upsert(recorded | {"artifacts": [planted]}))
+    assert laptop.messages[reply.id]["origin"] == "browser"
+
+
 async def test_a_refused_edit_does_not_stay_in_memory(chat, laptop, model):
     reply = await chat.say("The original")
     cycle = edit(message("", {"id": reply.id}, id=reply.question_id), "The refused text")

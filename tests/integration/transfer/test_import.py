@@ -1,14 +1,13 @@
 """Importing through the gateway and the command line."""
 
 import json
-import subprocess
-import sys
 
 from tests.support import exports
 from tests.support.chat import ChatClient, new_id
 from tests.support.exports import PNG, as_json, export, import_file, post_file, zipped
 from tests.support.remains import schemas_holding, unique_word
 from tests.support.sync import Replica, delete, edit
+from tests.support.up import Up, threadkeep
 
 
 async def test_an_archive_of_three_products_goes_in_with_dates_branches_and_files(client):
@@ -134,8 +133,23 @@ async def test_the_command_imports_with_a_personal_token(stack, client, tmp_path
     file.write_bytes(as_json([exports.claude(), {"name": "Empty\u2028", "chat_messages": []}]))
     options = ["--url", stack.url, "--token", created.json()["token"]]
 
-    command = [sys.executable, "-m", "threadkeep", "import", file, *options]
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    output = threadkeep("import", file, *options).stdout
 
     assert output.endswith("1 imported, 0 already here, 1 skipped.\n")
     assert [row["title"] for row in (await export(client))["conversations"]] == ["Shopping list"]
+
+
+async def test_the_command_needs_no_token_beside_a_local_server(harness, tmp_path):
+    file = tmp_path / "export.json"
+    file.write_bytes(as_json([exports.claude()]))
+    with Up(tmp_path / "data", harness.gateway_defaults()).running() as up:
+        command = ("import", file, "--data-dir", up.data_dir)
+        assert "in your browser first" in threadkeep(*command).stderr
+
+        async with ChatClient(up.url) as only:
+            assert threadkeep(*command).stdout.startswith("1 imported")
+            assert len((await only.list())["conversations"]) == 1
+
+        async with ChatClient(up.url) as second:
+            assert second.owner_id in threadkeep(*command).stderr
+            assert threadkeep(*command, "--owner", second.owner_id).stdout.startswith("1 imported")

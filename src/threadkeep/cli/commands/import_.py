@@ -1,7 +1,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -19,6 +18,8 @@ from threadkeep.protos.registry.v1 import registry_pb2 as pb
 
 # The reply is silent while the import waits for its turn.
 TIMEOUT = httpx.Timeout(30, read=None)
+# The token is checked only when the upload begins.
+TOKEN_SECONDS = 600
 
 
 @click.command()
@@ -70,7 +71,7 @@ def _borrowed_token(local: dict[str, str], owner: UUID | None) -> Iterator[str]:
     with Client(settings) as client:
         owner_id, token = str(owner or _only_owner(client)), new_token()
         credential = pb.NewCredential(
-            secret_hash=digest(token), name="threadkeep import", lifetime=timedelta(minutes=10)
+            secret_hash=digest(token), name="threadkeep import", lifetime_seconds=TOKEN_SECONDS
         )
         created = client.registry.CreateCredential(
             pb.CreateCredentialRequest(
