@@ -105,6 +105,9 @@ export class Database {
       if (mode === "readonly" || (await isCommitted)) return result;
       throw new DOMException("The transaction was aborted.", "AbortError");
     } catch (error) {
+      // Chromium's name for failing to write a Blob, or any value over 64 kB, to a full disk.
+      if (native.error?.name === "DataError")
+        throw new DOMException(native.error.message, "UnknownError");
       // Requests that an abort cut short report only that; the transaction has the cause.
       if (native.error) throw native.error;
       if (!isOver && mode !== "readonly") native.abort();

@@ -72,6 +72,24 @@ test("with nothing left to free it goes on in memory, and erasing still reaches 
   expect(await messageCounts(new TestStore(store.api))).toEqual([0, 0, 0, 0, 0]);
 });
 
+test("a disk that cannot take a large value moves it to memory", async () => {
+  const store = await TestStore.holding(chain("q", "r"));
+  const { put } = IDBObjectStore.prototype;
+  let failures = 2;
+  vi.spyOn(IDBObjectStore.prototype, "put").mockImplementation(function (
+    this: IDBObjectStore & { transaction: { _abort(errorName: string): void } },
+    record,
+  ) {
+    const request = put.call(this, record);
+    if (record.id === "new" && failures-- > 0) this.transaction._abort("DataError");
+    return request;
+  });
+
+  await addOne(store);
+
+  expect([store.isVolatile, (await store.contents()).branch]).toEqual([true, ["q", "r", "new"]]);
+});
+
 test("without IndexedDB it works from memory", async () => {
   const store = new TestStore({ IDBKeyRange } as TestStore["api"]);
   await store.addChat(summary(CHAT), chain("q", "r"));
