@@ -21,6 +21,18 @@ FIND_SERIOUS_PROBLEMS = """async () => {
 
 def main_states(tab, model):
     """Puts the page in each state in turn, and yields its name."""
+    yield from chat_states(tab, model)
+    yield from agent_states(tab, model)
+    yield from dialog_states(tab)
+
+    tab.page.context.route("**/api/**", lambda route: route.abort())
+    tab.reload(connection="read-only")
+    yield "read-only"
+    tab.page.keyboard.press("Control+b")
+    yield "sidebar toggled"
+
+
+def chat_states(tab, model):
     page, press = tab.page, tab.page.keyboard.press
     yield "blank draft"
 
@@ -49,6 +61,38 @@ def main_states(tab, model):
     yield "delete dialog"
     press("Escape")
 
+
+def agent_states(tab, model):
+    page = tab.page
+    tab.new_chat()
+    tab.composer.press_sequentially("/plan")
+    expect(page.get_by_role("option", name="plan-to-tasks")).to_be_visible()
+    yield "picker"
+    tab.composer.press("Enter")
+
+    tasks = "# Tasks\n\n- [ ] Compare the costs"
+    script = model.script(
+        '{"steps": ["List costs"]}', "Listed.", tasks, '{"problems": []}', "Ready."
+    )
+    tab.send(f"Plan it {script.marker}")
+    expect(tab.button("Approve")).to_be_visible()
+    yield "approval"
+
+    tab.button("Approve").click()
+    expect(tab.messages.last).to_have_attribute("data-state", "stored")
+    tab.button("Task list Document").click()
+    expect(page.get_by_text("Compare the costs")).to_be_visible()
+    yield "agent steps and artifact"
+    tab.button("Close").click()
+
+    tab.button("Memory").click()
+    expect(page.get_by_text("Recent messages")).to_be_visible()
+    yield "memory"
+    tab.button("Close").click()
+
+
+def dialog_states(tab):
+    page, press = tab.page, tab.page.keyboard.press
     press("Control+k")
     page.get_by_role("combobox").fill("cost")
     expect(page.locator("mark").first).to_be_visible()
@@ -61,13 +105,11 @@ def main_states(tab, model):
         section.click()
         expect(page.get_by_role("img", name="Loading")).to_have_count(0)
         yield f"settings: {section.inner_text()}"
-    press("Escape")
 
-    page.context.route("**/api/**", lambda route: route.abort())
-    tab.reload(connection="read-only")
-    yield "read-only"
-    press("Control+b")
-    yield "sidebar toggled"
+    page.get_by_role("tab", name="Account").click()
+    tab.button("Link a device").click()
+    expect(page.get_by_role("img", name="QR code")).to_be_visible()
+    yield "link dialog"
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,12 @@ WITH_FILE = """([name, text]) => {
 PASTE = """(box, clipboardData) =>
   box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }))"""
 
+SEND_THEN_TYPE = """async (box, text) => {
+  box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+  await Promise.resolve();
+  document.execCommand("insertText", false, text);
+}"""
+
 
 def test_enter_sends_unless_it_confirms_ime_text_or_breaks_a_line(tab):
     expect(tab.composer).to_be_focused()
@@ -103,3 +109,28 @@ def test_a_file_past_the_limit_is_refused_by_name_and_the_text_stays(tab, tmp_pa
     expect(tab.page.get_by_text("huge.txt was left out")).to_contain_text("20 MB")
     expect(tab.button("Remove huge.txt")).to_have_count(0)
     expect(tab.composer).to_have_value("Look")
+
+
+def test_what_is_typed_right_after_a_first_send_follows_into_the_new_chat(tab):
+    tab.composer.fill("First")
+
+    # In one task, so that the chat cannot have been made in between.
+    tab.composer.evaluate(SEND_THEN_TYPE, "and then")
+
+    expect(tab.message("You said: First")).to_be_visible()
+    expect(tab.composer).to_have_value("and then")
+    tab.new_chat()
+    expect(tab.composer).to_have_value("")
+
+
+def test_this_device_only_stays_with_its_draft_until_it_is_sent(tab):
+    choice = tab.button("This device only")
+    choice.click()
+    tab.reload()
+
+    tab.ask("Private")
+
+    listed = tab.page.request.get("/api/chat/conversations").json()["conversations"]
+    assert [chat["storage"] for chat in listed] == ["device"]
+    tab.new_chat()
+    expect(choice).to_have_attribute("aria-pressed", "false")

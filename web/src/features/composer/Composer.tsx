@@ -89,7 +89,7 @@ export function Composer() {
               size="sm"
               title={t("deviceOnlyHint")}
               aria-pressed={deviceOnly}
-              onClick={() => update({ deviceOnly: !deviceOnly })}
+              onClick={() => question.setDeviceOnly(!deviceOnly)}
             >
               <HardDrive aria-hidden />
               <span className={deviceOnly ? undefined : "max-sm:sr-only"}>{t("deviceOnly")}</span>

@@ -2,7 +2,8 @@ import { Info } from "lucide-react";
 import { ActionButton } from "@/components/ui/action-button";
 import { CopyButton } from "@/components/ui/copy-button";
 import { Notice } from "@/components/ui/notice";
-import { type Notice as ChatNotice, chat, setDraft } from "@/state";
+import { prependDraft } from "@/features/composer/prependDraft";
+import { type Notice as ChatNotice, chat } from "@/state";
 import { t } from "./strings";
 
 /** Hands back text of the user's that has no place left in a chat. */
@@ -10,8 +11,8 @@ export function RescuedText({ notice, readOnly }: { notice: ChatNotice; readOnly
   const { id, kind, title, text } = notice;
 
   async function startNewChat() {
-    setDraft(null, text);
     await chat.open(null);
+    prependDraft(null, text);
     await chat.dismissNotice(id);
   }
 
