@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from threadkeep.common.names import BACKENDS
 from threadkeep.common.roles import create_roles
 from threadkeep.local.address import Address, free_address
 from threadkeep.local.data_dir import DataDir
 from threadkeep.local.errors import LaunchError
 from threadkeep.local.postgres import ADMIN, admin_url, postgres_process
 from threadkeep.local.programs import POSTGRESQL, programs_from
-from threadkeep.local.services import BACKENDS
 from threadkeep.local.supervisor import supervising
 
 
@@ -76,7 +76,7 @@ def _reachable_database(data: DataDir) -> Iterator[Address]:
 
 
 def _require_backup(file: Path) -> None:
-    command = [programs_from(POSTGRESQL) / "pg_restore", "--list", file]
+    command = (programs_from(POSTGRESQL) / "pg_restore", "--list", file)
     contents = subprocess.run(command, capture_output=True, check=False).stdout
     if not all(f"TABLE {service} migrations".encode() in contents for service in BACKENDS):
         raise LaunchError(f"{file} is not a backup made by `threadkeep backup`.")

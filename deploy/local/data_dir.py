@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from threadkeep.common.names import BACKENDS
 from threadkeep.local.errors import LaunchError
-from threadkeep.local.services import BACKENDS
 
 _LOCK_ATTEMPTS = 10
 

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 from threadkeep.common.connection_urls import explaining_database_errors, server_of
 from threadkeep.common.migrations import migrate
+from threadkeep.common.names import BACKENDS
 from threadkeep.common.roles import create_roles
 from threadkeep.local.address import LOOPBACK, Address, free_address
 from threadkeep.local.data_dir import DataDir
 from threadkeep.local.model.server import LocalModel
 from threadkeep.local.postgres import admin_url, postgres_process
-from threadkeep.local.services import BACKENDS, Wiring, service_process
+from threadkeep.local.services import Wiring, service_process
 from threadkeep.local.supervisor import Supervisor
 from threadkeep.local.valkey import redis_url, valkey_process
 
@@ -34,7 +35,6 @@ class Launcher:
             token=self._settings.get("THREADKEEP_SERVICE_TOKEN", self._secrets.service_token),
             redis_url=self._start_redis(),
             database_urls=self._start_database(),
-            backends={name: free_address() for name in BACKENDS},
         )
         self._spawn_backends(wiring)
         # Back ends connect on first use, so they can load meanwhile.

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from threadkeep.local.address import Address
+from threadkeep.common.names import BACKENDS
+from threadkeep.local.address import Address, free_address
 from threadkeep.local.process import Process
-
-BACKENDS = ("registry", "threadstate", "history")
 
 
 @dataclass(frozen=True)
@@ -16,7 +15,9 @@ class Wiring:
     token: str = field(repr=False)
     redis_url: str = field(repr=False)
     database_urls: Mapping[str, str] = field(repr=False)
-    backends: Mapping[str, Address]
+    backends: Mapping[str, Address] = field(
+        default_factory=lambda: {name: free_address() for name in BACKENDS}
+    )
 
     def client_env(self) -> dict[str, str]:
         """What a gRPC caller needs."""

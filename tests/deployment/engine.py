@@ -30,7 +30,7 @@ REDIS_IMAGE = "localhost/standin/valkey"
 IMAGES = f"localhost/threadkeep/{{service}}:{build_images.VERSION}"
 
 DEBIAN_PACKAGES = ["aardvark-dns", "catatonit", "debootstrap", "iproute2", "iptables"]
-DEBIAN_PACKAGES += ["nginx-light", "pgbouncer"]
+PROXIES = ["nginx-light", "pgbouncer"]
 PODMAN = ("podman 5.*", "docker-compose")
 HELM = ("kubernetes-helm 4.*",)
 KUBERNETES = ("kubernetes-server 1.34.*", "kubernetes-client 1.34.*", "etcd")
@@ -42,9 +42,10 @@ def run(*command, **options):
 
 def fetch(with_images):
     """Everything that needs the network, which the namespace lacks."""
-    if subprocess.run(["dpkg", "-s", *DEBIAN_PACKAGES], capture_output=True).returncode:
+    from_debian = DEBIAN_PACKAGES + (PROXIES if with_images else [])
+    if subprocess.run(["dpkg", "-s", *from_debian], capture_output=True).returncode:
         run("apt-get", "update", "-qq")
-        run("apt-get", "install", "-yqq", "--no-install-recommends", *DEBIAN_PACKAGES)
+        run("apt-get", "install", "-yqq", "--no-install-recommends", *from_debian)
     for packages in [PODMAN, [POSTGRESQL], [VALKEY], *([HELM, KUBERNETES] if with_images else [])]:
         programs_from(*packages)
     if not (STATE / "debian.tar").exists():

@@ -9,10 +9,11 @@ from dnslib.server import DNSLogger, DNSServer
 from prometheus_client.parser import text_string_to_metric_families
 
 from deploy.build_images import ROOT
+from threadkeep.common.names import BACKENDS
 from threadkeep.local.address import Address, free_address
 from threadkeep.local.process import Process
 from threadkeep.local.server import start_together
-from threadkeep.local.services import BACKENDS, Wiring
+from threadkeep.local.services import Wiring
 
 CONNECTION_AGE_SECONDS = 3
 
@@ -41,7 +42,6 @@ class Replicas:
             token="replicas",
             redis_url=exits.enter_context(harness.redis()),
             database_urls=harness.database(*BACKENDS).service_urls,
-            backends={name: free_address() for name in BACKENDS},
         )
         dns = DNSServer(self._names, "127.0.0.1", port=0, logger=DNSLogger(logf=lambda _: None))
         dns.start_thread()

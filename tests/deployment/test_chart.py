@@ -6,8 +6,8 @@ import secrets
 import pytest
 
 from tests.deployment.kubernetes import CHART, helm, running_cluster
+from threadkeep.common.names import SERVICES
 
-SERVICES = ["gateway", "registry", "threadstate", "history"]
 EVERYTHING = {
     "trial": {"enabled": True},
     "defaults": {"autoscaling": {"enabled": True}, "envFromSecrets": ["extra"]},

@@ -2,8 +2,7 @@ import pytest
 
 from tests.deployment.engine import IMAGES
 from tests.deployment.helpers import output_of
-
-SERVICES = {"gateway", "registry", "threadstate", "history"}
+from threadkeep.common.names import SERVICES
 
 
 def inside(service, *command):
@@ -11,7 +10,7 @@ def inside(service, *command):
     return output_of("podman", "run", "--rm", "--read-only", "--network=none", image, *command)
 
 
-@pytest.mark.parametrize("service", sorted(SERVICES))
+@pytest.mark.parametrize("service", SERVICES)
 def test_an_image_holds_only_its_own_service_and_does_not_run_as_root(service):
     code = set(inside(service, "ls", "/app/threadkeep").split())
     libraries = set(inside(service, "ls", "/app").split())

@@ -9,11 +9,11 @@ import pytest
 
 from tests.support.chat import ChatClient
 from tests.support.up import threadkeep
+from threadkeep.common.names import BACKENDS
 from threadkeep.common.roles import create_roles
 from threadkeep.local.address import free_address
 from threadkeep.local.process import Process
 from threadkeep.local.server import start_together
-from threadkeep.local.services import BACKENDS
 from threadkeep.testing.databases import Database
 
 CLIENTS = 12

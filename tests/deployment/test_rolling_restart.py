@@ -9,8 +9,8 @@ from tests.deployment.helpers import wait_until_connected
 from tests.deployment.replicas import nginx_before, two_of_each
 from tests.support.chat import ChatClient
 from tests.support.waiting import eventually
+from threadkeep.common.names import BACKENDS
 from threadkeep.local.server import start_together, stop_together
-from threadkeep.local.services import BACKENDS
 from threadkeep.testing.model import Reply, Say
 
 CLIENTS = 8

@@ -1,6 +1,7 @@
 """A gRPC service: is it there, is it the right one, is it ready, and does it take the token?"""
 
 from importlib import import_module
+from typing import Any
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -32,14 +33,16 @@ async def _problem_of(name: str, target: str, settings: GrpcSettings) -> str | N
     contract = import_module(f"threadkeep.protos.{name}.v1.{name}_pb2").DESCRIPTOR
     (service,) = contract.services_by_name.values()
     async with open_channel(target, service, settings) as channel:
+        # The published type stubs leave out this stub's methods.
+        checks: Any = health_pb2_grpc.HealthStub(channel)
         request = health_pb2.HealthCheckRequest(service=service.full_name)
-        health = await health_pb2_grpc.HealthStub(channel).Check(request, timeout=TIMEOUT_SECONDS)
+        health = await checks.Check(request, timeout=TIMEOUT_SECONDS)
         if health.status != health_pb2.HealthCheckResponse.SERVING:
             return f"{name} is running, but its database is unreachable or not migrated."
         # An empty request is refused as invalid only after its token was accepted.
         method = next(filter(is_read_only, service.methods))
         token = ("authorization", f"Bearer {settings.service_token.get_secret_value()}")
-        call = channel.unary_unary(f"/{service.full_name}/{method.name}")
+        call: Any = channel.unary_unary(f"/{service.full_name}/{method.name}")
         try:
             await call(b"", timeout=TIMEOUT_SECONDS, metadata=(token,))
         except grpc.aio.AioRpcError as failure:

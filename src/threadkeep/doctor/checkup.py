@@ -4,8 +4,9 @@ import asyncio
 import os
 from collections.abc import Awaitable, Iterator
 
+from threadkeep.common.names import BACKENDS
 from threadkeep.doctor.backends import check_backend
-from threadkeep.doctor.findings import BACKENDS, Finding, is_installed
+from threadkeep.doctor.findings import Finding, is_installed
 
 Check = Awaitable[list[Finding]]
 

@@ -5,7 +5,8 @@ from click import ClickException
 
 from threadkeep.common.connection_urls import explaining_database_errors
 from threadkeep.common.migrations import migration_files
-from threadkeep.doctor.findings import BACKENDS, TIMEOUT_SECONDS, Finding, is_installed
+from threadkeep.common.names import BACKENDS
+from threadkeep.doctor.findings import TIMEOUT_SECONDS, Finding, is_installed
 
 _SUBJECT = "THREADKEEP_DATABASE_URL"
 _USABLE_SCHEMAS = """

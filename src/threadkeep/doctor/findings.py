@@ -2,7 +2,6 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 TIMEOUT_SECONDS = 5
-BACKENDS = ("registry", "threadstate", "history")
 
 
 @dataclass(frozen=True)

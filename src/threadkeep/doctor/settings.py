@@ -7,8 +7,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from pkgutil import walk_packages
 
+from threadkeep.common.names import BACKENDS
 from threadkeep.common.settings import PREFIX, ConfigurationError, Settings
-from threadkeep.doctor.findings import BACKENDS, Finding, is_installed
+from threadkeep.doctor.findings import Finding, is_installed
 
 # Read by commands and test fixtures, and not through a Settings class.
 _OTHER_VARIABLES = re.compile(

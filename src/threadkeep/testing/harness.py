@@ -9,10 +9,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from threadkeep.common.names import BACKENDS
 from threadkeep.local.address import Address, free_address
 from threadkeep.local.postgres import admin_url, postgres_process
 from threadkeep.local.server import Server, start_together, stop_together
-from threadkeep.local.services import BACKENDS, Wiring, service_process
+from threadkeep.local.services import Wiring, service_process
 from threadkeep.local.valkey import redis_url, valkey_process
 from threadkeep.testing import containers
 from threadkeep.testing.databases import Database, create_database

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.chat import ChatClient
 from tests.support.up import threadkeep
-from threadkeep.local.services import BACKENDS
+from threadkeep.common.names import BACKENDS
 from threadkeep.testing.databases import Database
 from threadkeep.testing.harness import Harness
 

@@ -8,13 +8,12 @@ import asyncpg
 import click
 
 from threadkeep.common.connection_urls import explaining_database_errors
+from threadkeep.common.names import BACKENDS
 from threadkeep.common.roles import create_roles, services_with_roles
-
-SERVICES = ("registry", "threadstate", "history")
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(SERVICES))
+@click.argument("names", nargs=-1, type=click.Choice(BACKENDS))
 @click.option(
     "--admin-url",
     envvar="THREADKEEP_ADMIN_DATABASE_URL",
@@ -40,7 +39,7 @@ def command(
     A password is THREADKEEP_<NAME>_PASSWORD if that is set, and is generated otherwise.
     """
     given = {
-        name: os.environ.get(f"THREADKEEP_{name.upper()}_PASSWORD") for name in names or SERVICES
+        name: os.environ.get(f"THREADKEEP_{name.upper()}_PASSWORD") for name in names or BACKENDS
     }
     generated = {name: secrets.token_hex(24) for name, password in given.items() if not password}
     if generated and output == "none":
