@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 STATIC := services/gateway/static
 API_TYPES := web/src/api/schema.gen.ts
 PYTEST := $(BIN)/pytest
-PARALLEL := --numprocesses=2 --dist=loadfile
+PARALLEL := --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 IN_ENGINE := $(BIN)/python -m tests.deployment.engine
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock
 
