@@ -25,14 +25,14 @@ def _quarters(byte: int) -> int:
     return 1 if chr(byte) in string.ascii_letters + " " else 4
 
 
-_COSTS = bytes(map(_quarters, range(256)))
-_SURCHARGED = sorted(set(_COSTS) - {_FREE, 1})
+# What each byte costs beyond the quarter that every character does, and the many that cost no more.
+_SURCHARGES = bytes(max(_quarters(byte) - 1, 0) for byte in range(256))
+_PLAIN = bytes(byte for byte in range(256) if not _SURCHARGES[byte])
 
 
 def estimate_tokens(text: str) -> int:
     """Letters run four to a token; digits and punctuation often take one each."""
-    costs = text.encode().translate(_COSTS)
-    quarters = len(text) + sum((cost - 1) * costs.count(cost) for cost in _SURCHARGED)
+    quarters = len(text) + sum(text.encode().translate(_SURCHARGES, delete=_PLAIN))
     return -(-quarters // _QUARTERS_PER_TOKEN)
 
 
