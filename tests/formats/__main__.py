@@ -99,7 +99,8 @@ def save(release, profile, up):
     cookies = {cookie["name"]: cookie["value"] for cookie in profile.context.cookies()}
     browser = json.dumps({"cookies": cookies, "database": database}, ensure_ascii=False)
     release.browser.write_text(f"{browser}\n", "utf-8")
-    assert threadkeep("backup", release.backup, "--data-dir", up.data_dir).returncode == 0
+    backing_up = threadkeep("backup", "--force", release.backup, "--data-dir", up.data_dir)
+    assert backing_up.returncode == 0, backing_up.stderr
 
 
 def main():
