@@ -5,6 +5,14 @@ from playwright.sync_api import expect
 from tests.browser.seeding import import_chat
 from threadkeep.testing.model import Gate, Refusal, Reply, Say
 
+HOLD_SCROLLBAR_AT_TOP = """(scroller) => {
+  const hold = () => {
+    scroller.scrollTop = 0;
+    requestAnimationFrame(() => setTimeout(hold));
+  };
+  hold();
+}"""
+
 
 def test_regenerating_and_editing_make_branches_that_the_arrows_walk(tab, model):
     script = model.script("First answer", "Second answer")
@@ -80,13 +88,10 @@ def test_a_long_chat_opens_at_its_end_and_scrolls_back_to_its_start(profile):
     chat_id = import_chat(profile, "Long", [f"Line {number}." for number in range(160)])
     tab = profile.open(f"/c/{chat_id}")
     expect(tab.message("Line 159.")).to_be_in_viewport()
-    tab.messages.last.hover()
 
-    def scrolled_to_start():
-        tab.page.mouse.wheel(0, -20_000)
-        return tab.message("Line 0.").is_visible()
+    tab.page.get_by_role("region", name="Conversation").evaluate(HOLD_SCROLLBAR_AT_TOP)
 
-    tab.wait_until(scrolled_to_start)
+    expect(tab.message("Line 0.")).to_be_in_viewport()
     assert tab.messages.count() < 40
 
 

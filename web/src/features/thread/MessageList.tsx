@@ -43,6 +43,14 @@ export function MessageList({ conversationId }: { conversationId: string }) {
     if (hasOlder && (end.scroller.current?.scrollTop ?? 0) < LOAD_AHEAD_PX) loadOlder();
   }
 
+  function onResize() {
+    end.onResize();
+    // After correcting its offset the virtualiser renders nothing new until a scroll event, and a
+    // correction that runs into the start causes none: the list would stay blank.
+    const scroller = end.scroller.current;
+    if (scroller?.scrollTop === 0) scroller.dispatchEvent(new Event("scroll"));
+  }
+
   // Older messages can arrive from the server while the view rests at the start.
   const onOlderKnown = useEffectEvent(loadOlderNearStart);
   useEffect(() => {
@@ -81,7 +89,7 @@ export function MessageList({ conversationId }: { conversationId: string }) {
           shift={grewAtStart}
           // An open editor keeps its text, and the last reply its parser, while scrolled away.
           keepMounted={[indexOf(editedId), last].filter((index) => index >= 0)}
-          onResize={end.onResize}
+          onResize={onResize}
         >
           {(shown, index) => (
             <MessageRow
