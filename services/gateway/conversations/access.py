@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.conversations.convert import from_registry, registry_storage
 from threadkeep.gateway.conversations.deletion import delete_marked
 from threadkeep.gateway.conversations.moves import move_into
 from threadkeep.gateway.conversations.schemas import Conversation
-from threadkeep.gateway.errors import HistoryUnavailable
+from threadkeep.gateway.errors import ConversationNotFound, HistoryUnavailable
 from threadkeep.gateway.hints.publish import publish_hint
 from threadkeep.gateway.messages import Storage
 from threadkeep.protos.registry.v1 import registry_pb2 as pb
@@ -54,6 +55,14 @@ async def open_conversation(
         opened.created,
         opened.custom_instructions,
     )
+
+
+def refuse_undone_conversion(conversation: Conversation, device_since: datetime | None) -> None:
+    """Keeps device-only text out of History when a restored backup has made its chat synced."""
+    if device_since is None or conversation.storage == "device":
+        return
+    if conversation.converted_at is None or conversation.converted_at < device_since:
+        raise ConversationNotFound("The server was restored to before this chat was device-only.")
 
 
 def _first_title(text: str) -> str:

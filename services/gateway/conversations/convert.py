@@ -1,5 +1,7 @@
 """Between the Registry's conversations and the API's."""
 
+from datetime import UTC
+
 from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.conversations.schemas import Conversation
 from threadkeep.gateway.messages import Storage
@@ -14,6 +16,7 @@ def fields_of(gateway: Gateway, row: pb.Conversation) -> dict[str, object]:
         "title": row.title,
         # Without History, every conversation lives on a device.
         "storage": "synced" if row.storage == pb.STORAGE_SYNCED and gateway.history else "device",
+        "convertedAt": row.converted_at.ToDatetime(UTC) if row.HasField("converted_at") else None,
         "pinned": row.pinned,
         "createdAt": created.seconds + created.nanos / 1e9,
         "lastActiveAt": active.seconds + active.nanos / 1e9,

@@ -27,6 +27,7 @@ async def read_list(gateway: Gateway, caller: Identity, query: ListQuery) -> Con
         deleted_ids=list(listed.deleted_ids),
         changed=[fields_of(gateway, row) for row in listed.changed],
         has_more_changes=listed.has_more_changes,
+        reset=listed.reset,
         account=caller.account,
         merged_owner_ids=list(listed.merged_owner_ids),
         history_available=gateway.history is not None,

@@ -12,11 +12,23 @@ from threadkeep.gateway.schema import Id, Schema, Text
 MAX_TITLE_CHARACTERS = 200
 MAX_INSTRUCTION_CHARACTERS = 4000
 
+ConvertedAt = Annotated[
+    datetime | None, Field(description="When `storage` last changed. Null if it never has.")
+]
+DeviceSince = Annotated[
+    AwareDatetime | None,
+    Field(
+        description="The `convertedAt` of a chat that the caller holds as device-only. "
+        "If a restored backup has undone that conversion, the answer is 404."
+    ),
+]
+
 
 class Conversation(Schema):
     id: str
     title: str
     storage: Storage
+    converted_at: ConvertedAt = None
     pinned: bool
     created_at: datetime
     last_active_at: datetime
@@ -47,6 +59,7 @@ class ConversationList(Schema):
     deleted_ids: list[str] = Field(description="Deleted after `since`, which defaults to 0.")
     changed: list[Conversation] = Field(description="Changed after `since`, if that was given.")
     has_more_changes: bool
+    reset: bool = Field(description="The server was restored to before `since`, and starts from 0.")
     account: Account
     merged_owner_ids: list[str] = Field(description="Owners whose chats are now this owner's.")
     history_available: bool

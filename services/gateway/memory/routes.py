@@ -93,7 +93,7 @@ async def rebuild_memory(
     if conversation.storage == "synced":
         thread = Thread(gateway, caller.owner_id, conversation_id)
         budget = await _budget(gateway, body.model)
-        await rebuild_branch(thread, body.leaf_id, budget, consent=body.use_history)
+        await rebuild_branch(thread, body.leaf_id, budget, consent=bool(body.use_history))
 
 
 @router.post("/{conversationId}/memory/pins", status_code=201)

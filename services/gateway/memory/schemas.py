@@ -83,4 +83,4 @@ class PinEdit(Schema):
 class Rebuild(Schema):
     leaf_id: Id
     model: Text | None = None
-    use_history: bool = False
+    use_history: bool | None = None

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import AwareDatetime, Field, model_validator
 
 from threadkeep.gateway.attachments.schemas import AttachmentUpload
+from threadkeep.gateway.conversations.schemas import DeviceSince
 from threadkeep.gateway.messages import MessageContext, Storage
 from threadkeep.gateway.schema import Id, Schema, Text
 
@@ -32,9 +33,10 @@ class SendRequest(Schema):
     message: Question
     reply_id: Id = Field(description="Sending the same one again returns the same reply.")
     storage: Storage | None = Field(default=None, description="For a new conversation only.")
+    device_since: DeviceSince = None
     model: Text | None = Field(default=None, max_length=256)
-    use_history: bool = Field(
-        default=False,
+    use_history: bool | None = Field(
+        default=None,
         description="Lets memory be rebuilt from text that a browser or an import put in History.",
     )
 

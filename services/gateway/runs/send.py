@@ -10,7 +10,7 @@ from threadkeep.gateway.answering import answer as answering
 from threadkeep.gateway.answering.budget import reserved_tokens
 from threadkeep.gateway.attachments.intake import take_attachments
 from threadkeep.gateway.context import Gateway
-from threadkeep.gateway.conversations.access import open_conversation
+from threadkeep.gateway.conversations.access import open_conversation, refuse_undone_conversion
 from threadkeep.gateway.errors import InvalidRequest
 from threadkeep.gateway.library.context import resolve_context
 from threadkeep.gateway.memory import turns
@@ -44,6 +44,7 @@ async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIt
             text=_title_text(message),
             storage=request.storage,
         )
+        refuse_undone_conversion(opened.conversation, request.device_since)
         place = Place.of(owner_id, opened.conversation)
         attached = await take_attachments(
             gateway, owner_id, place.conversation_id, message.attachments or (), synced=place.synced
@@ -63,7 +64,7 @@ async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIt
             instructions=opened.custom_instructions,
             reserved_tokens=reserved,
             synced=place.synced,
-            use_history=request.use_history,
+            use_history=bool(request.use_history),
         )
         if isinstance(begun, Claim):
             return Follower(gateway, place, begun).read()

@@ -1,5 +1,7 @@
 """Writes the replies of schemas.py around the JSON that History stores, without decoding it."""
 
+from datetime import datetime
+
 import msgspec
 from fastapi import Response
 
@@ -18,7 +20,7 @@ def _patch(stored: pb.Message) -> dict[str, object]:
     return {"type": "upsert", "messageId": stored.id, "data": msgspec.Raw(json_of(stored))}
 
 
-def sync_reply(outcome: Outcome) -> Response:
+def sync_reply(outcome: Outcome, converted_at: datetime | None) -> Response:
     page = outcome.page
     active_leaf_id = page.active_leaf_id or None
     patches = [_patch(stored) for stored in page.messages]
@@ -33,6 +35,7 @@ def sync_reply(outcome: Outcome) -> Response:
             "hasMore": page.has_more,
             "reset": page.reset,
             "storage": outcome.storage,
+            "convertedAt": converted_at,
             "activeLeafId": active_leaf_id,
         }
     )

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from threadkeep.gateway.auth.dependencies import Caller
 from threadkeep.gateway.context import CurrentGateway
-from threadkeep.gateway.conversations.access import require_conversation
+from threadkeep.gateway.conversations.access import refuse_undone_conversion, require_conversation
 from threadkeep.gateway.errors import Conflict, InvalidRequest
 from threadkeep.gateway.schema import ConversationId
 from threadkeep.gateway.sync import schemas
@@ -24,10 +24,13 @@ router = APIRouter(prefix="/api/chat", tags=["sync"])
 async def sync(request: schemas.SyncRequest, caller: Caller, gateway: CurrentGateway) -> Response:
     """Pushes changes and pulls one page. A device-only chat's changes reach only its memory."""
     conversation = await require_conversation(gateway, caller.owner_id, request.conversation_id)
+    refuse_undone_conversion(conversation, request.device_since)
     changes, refusals = check_changes(request.pending_local_changes, gateway.limits)
     outcome = await exchange(gateway, caller.owner_id, request, changes, conversation.storage)
     outcome.conflicts += refusals
-    return sync_reply(outcome)
+    if outcome.storage != conversation.storage:
+        conversation = await require_conversation(gateway, caller.owner_id, conversation.id)
+    return sync_reply(outcome, conversation.converted_at)
 
 
 @router.get("/{conversationId}/messages", response_model=schemas.NewestMessages)
@@ -61,10 +64,11 @@ async def convert_storage(
     """`device` removes the server's transcript. After `synced`, the browser pushes its copy."""
     storage = (await require_conversation(gateway, caller.owner_id, conversation_id)).storage
     if request.storage == "synced":
-        storage = await make_synced(gateway, caller.owner_id, conversation_id)
+        await make_synced(gateway, caller.owner_id, conversation_id)
     elif storage == "synced":
         if request.expected_cursor is None:
             raise InvalidRequest("expectedCursor: needed to convert to device")
         pulled = pb.Cursor(value=request.expected_cursor, tag=request.cursor_tag or "")
-        storage = await make_device_only(gateway, caller.owner_id, conversation_id, pulled)
-    return schemas.StorageResponse(storage=storage)
+        await make_device_only(gateway, caller.owner_id, conversation_id, pulled)
+    converted = await require_conversation(gateway, caller.owner_id, conversation_id)
+    return schemas.StorageResponse(storage=converted.storage, converted_at=converted.converted_at)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, SkipValidation, model_validator
 
+from threadkeep.gateway.conversations.schemas import ConvertedAt, DeviceSince
 from threadkeep.gateway.messages import Message, Storage
 from threadkeep.gateway.schema import Id, Schema
 
@@ -37,6 +38,7 @@ class SyncRequest(Schema):
     conversation_id: Id
     last_known_cursor: Cursor = 0
     cursor_tag: Token | None = None
+    device_since: DeviceSince = None
     page_size: int = Field(default=MAX_PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
     # Validated one by one later, so that a malformed change does not block the others.
     pending_local_changes: list[SkipValidation[Change]] = []
@@ -70,6 +72,7 @@ class SyncResponse(Schema):
         "and push back deletes and, with `ifMissing`, messages."
     )
     storage: Storage
+    converted_at: ConvertedAt = None
     active_leaf_id: Id | None
 
 
@@ -88,3 +91,4 @@ class StorageRequest(Schema):
 
 class StorageResponse(Schema):
     storage: Storage
+    converted_at: ConvertedAt = None

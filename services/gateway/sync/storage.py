@@ -16,21 +16,21 @@ SEALED = "CONVERSATION_SEALED"
 
 async def make_device_only(
     gateway: Gateway, owner_id: str, conversation_id: str, pulled: pb.Cursor
-) -> Storage:
+) -> None:
     await history_of(gateway).SealConversation(
         pb.SealConversationRequest(
             owner_id=owner_id, conversation_id=conversation_id, expected=pulled
         )
     )
-    return await _follow_seal(gateway, owner_id, conversation_id)
+    await _follow_seal(gateway, owner_id, conversation_id)
 
 
-async def make_synced(gateway: Gateway, owner_id: str, conversation_id: str) -> Storage:
+async def make_synced(gateway: Gateway, owner_id: str, conversation_id: str) -> None:
     """History starts empty, and the browser then pushes its copy."""
     await history_of(gateway).UnsealConversation(
         pb.UnsealConversationRequest(owner_id=owner_id, conversation_id=conversation_id)
     )
-    return await _follow_seal(gateway, owner_id, conversation_id)
+    await _follow_seal(gateway, owner_id, conversation_id)
 
 
 async def finish_if_sealed(

@@ -31,6 +31,8 @@ CREATE TABLE registry.conversations (
     -- False while the title is only the start of the first message.
     title_is_final boolean NOT NULL DEFAULT false,
     synced boolean NOT NULL DEFAULT false,
+    -- When `synced` last changed. Browsers tell a conversion from a restored backup by it.
+    converted_at timestamptz,
     pinned boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now(),
     last_active_at timestamptz NOT NULL DEFAULT now(),

@@ -72,6 +72,7 @@ UPDATE registry.conversations c SET
     title_is_final = title_is_final OR $3::text IS NOT NULL,
     pinned = coalesce($6, pinned),
     synced = coalesce($7, synced),
+    converted_at = CASE WHEN $7 <> synced THEN o.cursor_at ELSE converted_at END,
     version = o.cursor,
     changed_at = o.cursor_at
 FROM o

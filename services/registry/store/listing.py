@@ -45,7 +45,8 @@ SELECT
     ARRAY(
         SELECT m.id::text FROM registry.owners m
         WHERE m.merged_into = o.id ORDER BY m.merged_at DESC LIMIT 20
-    ) AS merged
+    ) AS merged,
+    since.version < coalesce($6, 0) AS reset
 FROM registry.owners o, LATERAL (
     -- The caller's cursor counts only if this database issued it; see positions.cursor_tag.
     SELECT CASE WHEN $6 <= o.cursor AND $7::timestamptz >= coalesce(
@@ -100,6 +101,7 @@ async def list_conversations(
         cursor_tag=positions.cursor_tag(request.owner_id, cursor_at),
         has_more_changes=has_more_changes,
         merged_owner_ids=found["merged"],
+        reset=found["reset"],
     )
 
 

@@ -1,6 +1,7 @@
 """The columns that several queries select, and the messages made from them."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from threadkeep.protos.registry.v1 import registry_pb2 as pb
@@ -8,7 +9,9 @@ from threadkeep.protos.registry.v1 import registry_pb2 as pb
 Row = Sequence[Any]
 
 # Each expects its table under the alias of its first letter; credentials are `k`.
-CONVERSATION = "ROW(c.id::text, c.title, c.synced, c.pinned, c.created_at, c.last_active_at)"
+CONVERSATION = """ROW(
+    c.id::text, c.title, c.synced, c.converted_at, c.pinned, c.created_at, c.last_active_at
+)"""
 OWNER = "ROW(o.id::text, o.account_key IS NOT NULL, o.email, o.custom_instructions, o.created_at)"
 CREDENTIAL = "ROW(k.id::text, k.kind, k.name, k.created_at, k.last_used_at, k.expires_at)"
 
@@ -28,15 +31,21 @@ def moving_into(owner_id: str) -> str:
     )"""
 
 
+def _stamp(time: datetime) -> dict[str, int]:
+    """Protobuf converts a datetime in slow Python, which a list would pay for twice a row."""
+    return {"seconds": int(time.timestamp()), "nanos": time.microsecond * 1000}
+
+
 def conversation(row: Row) -> pb.Conversation:
-    conversation_id, title, synced, pinned, created_at, last_active_at = row
+    conversation_id, title, synced, converted_at, pinned, created_at, last_active_at = row
     return pb.Conversation(
         id=conversation_id,
         title=title,
         storage=pb.STORAGE_SYNCED if synced else pb.STORAGE_DEVICE,
+        converted_at=converted_at,
         pinned=pinned,
-        created_at=created_at,
-        last_active_at=last_active_at,
+        created_at=_stamp(created_at),
+        last_active_at=_stamp(last_active_at),
     )
 
 

@@ -93,6 +93,7 @@ async def test_a_restored_backup_does_not_hide_a_deletion(stack, client, writes_
     assert changes["deletedIds"] == [doomed]
     settled = await client.list(since=changes["cursor"], cursorTag=changes["cursorTag"])
     assert settled["deletedIds"] == settled["changed"] == []
+    assert (changes["reset"], settled["reset"], seen["reset"]) == (True, False, False)
 
 
 async def test_custom_instructions_reach_the_prompt_unaltered(client, model):

@@ -1,5 +1,7 @@
 """Converting between synced and device-only, and what History then holds."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.support.chat import new_id
@@ -41,7 +43,7 @@ async def test_history_holds_nothing_of_a_device_only_chat(stack, client):
 @pytest.mark.usefixtures("filled")
 async def test_converting_to_device_empties_history_and_chat_goes_on(stack, client, chat, laptop):
     for _attempt in range(2):
-        assert (await laptop.convert("device")).json() == {"storage": "device"}
+        assert (await laptop.convert("device")).json()["storage"] == "device"
     await chat.say("Still here")
 
     assert await listed_storage(client) == "device"
@@ -116,12 +118,43 @@ async def test_converting_back_takes_the_copy_and_resets_other_devices(client, l
     await phone.sync()
     await laptop.convert("device")
 
-    assert (await laptop.convert("synced")).json() == {"storage": "synced"}
+    assert (await laptop.convert("synced")).json()["storage"] == "synced"
     assert await laptop.push_back() == []
 
     assert await listed_storage(client) == "synced"
     assert (await phone.post()).json()["reset"]
     assert (await laptop.new_device()).messages == phone.messages
+
+
+async def test_each_conversion_is_dated_and_a_repeat_is_not(client, laptop):
+    async def listed_time():
+        return (await client.list())["conversations"][0]["convertedAt"]
+
+    assert await listed_time() is None
+    first = (await laptop.convert("device")).json()["convertedAt"]
+    assert (await laptop.page())["convertedAt"] == await listed_time() == first
+
+    second = (await laptop.convert("synced")).json()["convertedAt"]
+    await laptop.convert("synced")
+
+    assert await listed_time() == second
+    assert datetime.fromisoformat(second) > datetime.fromisoformat(first)
+    assert (await laptop.post(deviceSince=first)).is_success
+
+
+async def test_text_of_a_conversion_that_the_server_has_lost_is_refused(chat, laptop):
+    lost = {"deviceSince": datetime.now(UTC).isoformat()}
+
+    sent = await chat.post("Private", **lost)
+    pushed = await laptop.post(upsert(message("Private")), **lost)
+
+    assert (sent.status_code, pushed.status_code) == (404, 404)
+    assert (await laptop.new_device()).texts == set()
+
+
+async def test_a_send_takes_null_for_each_optional_field(chat):
+    nulls = dict.fromkeys(["storage", "deviceSince", "model", "useHistory"])
+    assert (await chat.say("Hello", **nulls)).ending == "finish"
 
 
 async def test_with_history_down_only_synced_chats_wait(stack, client, chat, laptop):

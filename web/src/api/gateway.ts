@@ -5,10 +5,12 @@ import type {
   ConversationChanges,
   ConversationList,
   DecisionRequest,
+  ListedConversation,
   NewConversation,
   NewestMessages,
   SendRequest,
   StorageRequest,
+  StorageResponse,
   SyncRequest,
   SyncResponse,
   ThreadMemory,
@@ -41,11 +43,11 @@ export class Gateway {
     return list;
   }
 
-  get(conversationId: string): Promise<ConversationList["conversations"][number]> {
+  get(conversationId: string): Promise<ListedConversation> {
     return this.http.json("GET", `${CONVERSATIONS}/${conversationId}`);
   }
 
-  create(body: NewConversation): Promise<unknown> {
+  create(body: NewConversation): Promise<ListedConversation> {
     return this.http.json("POST", CONVERSATIONS, { body });
   }
 
@@ -77,7 +79,7 @@ export class Gateway {
     return this.http.json("POST", `${CHAT}/sync`, { body, signal });
   }
 
-  convert(conversationId: string, body: StorageRequest): Promise<unknown> {
+  convert(conversationId: string, body: StorageRequest): Promise<StorageResponse> {
     return this.http.json("POST", `${CHAT}/${conversationId}/storage`, { body });
   }
 

@@ -6,12 +6,14 @@ type Schemas = components["schemas"];
 type With<Schema, Fields> = Omit<Schema, keyof Fields> & Fields;
 
 export type ConversationList = Schemas["ConversationList"];
+export type ListedConversation = Schemas["Conversation"];
 export type NewConversation = Schemas["NewConversation"];
 export type ConversationChanges = Schemas["ConversationChanges"];
 export type ThreadMemory = Schemas["Thread"];
 export type SendRequest = Schemas["SendRequest"];
 export type DecisionRequest = Schemas["DecisionRequest"];
 export type StorageRequest = Schemas["StorageRequest"];
+export type StorageResponse = Schemas["StorageResponse"];
 export type SyncConflict = Schemas["SyncConflict"];
 
 export type Change = With<Schemas["Change"], { payload?: Message }>;

@@ -18,12 +18,15 @@ export interface Conversation {
   id: string;
   title: string;
   storage: Storage;
+  /** When `storage` last changed, by the server's clock. */
+  convertedAt?: string | null;
   pinned: boolean;
   createdAt: string;
   lastActiveAt: string;
   /**
    * Set when only this browser knows the chat, which is then read-only until it is recovered:
-   * the server has no record of it, or it was made under a cookie that is gone.
+   * the server has no record of it or of its becoming device-only, or it was made under a cookie
+   * that is gone.
    */
   stranded?: "missing" | "other-owner";
 }

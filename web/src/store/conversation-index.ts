@@ -19,8 +19,16 @@ export const CONTENT_STORES = [
 const PINNED_RANK = 1e15;
 
 export function summaryOf(source: Summary): Summary {
-  const { id, title, storage, pinned = false, createdAt, lastActiveAt } = source;
-  return { id, title, storage, pinned, createdAt, lastActiveAt };
+  const {
+    id,
+    title,
+    storage,
+    convertedAt = null,
+    pinned = false,
+    createdAt,
+    lastActiveAt,
+  } = source;
+  return { id, title, storage, convertedAt, pinned, createdAt, lastActiveAt };
 }
 
 export function newRow(

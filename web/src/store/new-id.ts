@@ -13,7 +13,8 @@ export async function moveToNewId(tx: Transaction, header: Header, id: string, n
   }
   dropConversation(tx, id);
   const storage = header.historyAvailable ? row.storage : "device";
-  const tree = new Tree(tx, newRow({ ...row, id: newId, storage }, header.ownerId, "new"));
+  const summary = { ...row, id: newId, storage, convertedAt: null };
+  const tree = new Tree(tx, newRow(summary, header.ownerId, "new"));
   tree.update({ activeLeafId: row.activeLeafId, localVersion: row.localVersion });
   return tree;
 }

@@ -23,7 +23,7 @@ export async function applySync(tree: Tree, sent: Sent, response: SyncResponse):
   // Another tab got there first. Pushing again is harmless, and applying an older page is not.
   if (isOvertaken) return false;
 
-  await adoptStorage(tree, response.storage);
+  await adoptStorage(tree, response);
   if (response.storage === "synced" && storage === "device") return false;
   if (response.reset) {
     await pushBackEverything(tree);

@@ -1,8 +1,10 @@
 /** Giving History what it lacks: after a restore from backup, a conversion or a recovery. */
-import type { Message, Storage } from "@/api/message";
+import type { Message } from "@/api/message";
 import { groupByParent, readRecords } from "./branch";
-import type { MessageRecord } from "./records";
-import type { Tree } from "./tree";
+import { putRow, readRows } from "./conversation-index";
+import type { Transaction } from "./database";
+import type { ConversationRow, MessageRecord, Summary } from "./records";
+import { Tree } from "./tree";
 
 /** The most changes in one request, and roughly the most characters. */
 export const BATCH = { count: 200, size: 500_000 };
@@ -51,11 +53,50 @@ export async function pushBackEverything(tree: Tree): Promise<void> {
   );
 }
 
-/** Follows a conversion, whichever device made it. The local copy is kept either way. */
-export async function adoptStorage(tree: Tree, storage: Storage): Promise<void> {
-  if (storage === tree.row.storage) return;
-  tree.update({ storage });
-  await (storage === "synced" ? pushBackEverything(tree) : forgetHistory(tree));
+/**
+ * The server was restored, so any cached chat may be an only copy. An entry in its outbox gets it
+ * synced without being opened, and keeps it from eviction until then.
+ */
+export async function doubtHistory(tx: Transaction, ownerId: string): Promise<void> {
+  const doubt = async (row: ConversationRow) => {
+    const tree = new Tree(tx, row);
+    if ((await tree.outbox())[0]?.kind === "push-back") return;
+    tree.enqueue({ kind: "push-back", type: "upsert", messageIds: [] });
+    putRow(tx, tree.row);
+  };
+  const isCached = (row: ConversationRow) => row.syncedCursor > 0 || row.unconfirmedIds.length > 0;
+  await Promise.all((await readRows(tx, ownerId)).filter(isCached).map(doubt));
+}
+
+type Conversion = Pick<Summary, "storage" | "convertedAt">;
+
+const timeOf = ({ convertedAt }: Conversion) => (convertedAt ? Date.parse(convertedAt) : 0);
+
+/** Whether the server calls a device-only transcript synced only because it has been restored. */
+export function isConversionUndone(row: ConversationRow, reported: Conversion): boolean {
+  const holdsTranscript = row.storage === "device" && row.activeLeafId !== null;
+  return holdsTranscript && reported.storage === "synced" && timeOf(reported) < timeOf(row);
+}
+
+/** Goes with each request that carries text, so that the gateway can make the same check. */
+export function deviceSince(row: ConversationRow): string | null | undefined {
+  return row.storage === "device" ? row.convertedAt : undefined;
+}
+
+/**
+ * Follows a conversion, whichever device made it. The local copy is kept either way. If a restore
+ * has undone one, the chat stays device-only, and stranded until it is recovered under a new id.
+ */
+export async function adoptStorage(tree: Tree, reported: Conversion): Promise<void> {
+  const { row } = tree;
+  if (isConversionUndone(row, reported)) return tree.update({ registration: "missing" });
+  const { storage, convertedAt = null } = reported;
+  if (storage !== row.storage) {
+    tree.update({ storage, convertedAt });
+    await (storage === "synced" ? pushBackEverything(tree) : forgetHistory(tree));
+  } else if (timeOf(reported) > timeOf(row)) {
+    tree.update({ convertedAt });
+  }
 }
 
 async function forgetHistory(tree: Tree): Promise<void> {

@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import type { Account } from "@/state/types";
+import { evictOldest } from "./eviction";
 import { readSidebar } from "./first-paint";
 import { readHeader, updateHeader } from "./header";
 import { restamp } from "./ownership";
@@ -10,9 +11,9 @@ import { queueQuestion } from "./turns";
 
 let store: TestStore;
 
-function list(conversations: Summary[], deletedIds: string[] = [], baselineRevision = 0) {
-  const reply = { ownerId: OWNER, conversations, changed: [], deletedIds };
-  return store.write((tx) => reconcile(tx, reply, baselineRevision, store.snapshotSize));
+function list(conversations: Summary[], deletedIds: string[] = [], reset = false) {
+  const reply = { ownerId: OWNER, conversations, changed: [], deletedIds, reset };
+  return store.write((tx) => reconcile(tx, reply, 0, store.snapshotSize));
 }
 
 function sidebar() {
@@ -54,6 +55,41 @@ describe("a list", () => {
     const { row, snapshot, records, outbox, notices } = await store.contents();
     expect([row, snapshot, records, outbox]).toEqual([undefined, undefined, {}, []]);
     expect(notices).toMatchObject([{ kind: "unsent-text", text: "unsent\n\ndraft" }]);
+  });
+});
+
+describe("after a restore from backup", () => {
+  const [before, converted, after] = ["2026-02-01", "2026-02-02", "2026-02-03"];
+  const listAs = (storage: Summary["storage"], convertedAt: string | null) =>
+    list([{ ...summary(CHAT, storage), convertedAt }]);
+
+  test.each([null, before])("a chat listed as synced since %s stays device-only", async (time) => {
+    await listAs("device", converted);
+    await listAs("synced", time);
+    await listAs("synced", time);
+
+    const { row, outbox, branch } = await store.contents();
+    expect(row).toMatchObject({ storage: "device", registration: "missing" });
+    expect([outbox, branch]).toEqual([[], ["q", "r"]]);
+  });
+
+  test("a newer conversion uploads the transcript", async () => {
+    await listAs("device", converted);
+    await listAs("synced", null);
+    await listAs("synced", after);
+
+    const { row, outbox } = await store.contents();
+    expect(row).toMatchObject({ storage: "synced", registration: "registered" });
+    expect(outbox).toMatchObject([{ kind: "push-back", messageIds: ["q", "r"] }]);
+  });
+
+  test("a cached chat is due a sync, and is not evicted before it", async () => {
+    await store.change((tree) => tree.update({ syncedCursor: 2 }));
+    await list([], [], true);
+    await list([], [], true);
+
+    expect((await store.contents()).outbox).toMatchObject([{ kind: "push-back" }]);
+    expect(await store.write((tx) => evictOldest(tx, []))).toBe(false);
   });
 });
 

@@ -10,7 +10,7 @@ import {
   summaryOf,
 } from "./conversation-index";
 import type { Transaction } from "./database";
-import { adoptStorage } from "./push-back";
+import { adoptStorage, doubtHistory } from "./push-back";
 import type { ConversationRow, Summary } from "./records";
 import { Tree } from "./tree";
 
@@ -28,7 +28,7 @@ export interface Reconciled {
  */
 export async function reconcile(
   tx: Transaction,
-  list: Pick<ConversationList, "ownerId" | "conversations" | "changed" | "deletedIds">,
+  list: Pick<ConversationList, "ownerId" | "conversations" | "changed" | "deletedIds" | "reset">,
   baselineRevision: number,
   snapshotSize: number,
 ): Promise<Reconciled> {
@@ -50,13 +50,15 @@ export async function reconcile(
       outcome.hasPassedOver = true;
     } else {
       const tree = new Tree(tx, row);
-      await adoptStorage(tree, summary.storage);
-      tree.update({ ...summaryOf(summary), ownerId: list.ownerId, registration: "registered" });
+      const { storage, convertedAt, ...described } = summaryOf(summary);
+      tree.update({ ...described, ownerId: list.ownerId, registration: "registered" });
+      await adoptStorage(tree, { storage, convertedAt });
       await tree.save(snapshotSize);
     }
   };
   await Promise.all(Array.from(listed.values(), merge));
   await Promise.all(list.deletedIds.map((id) => deleteKeepingUnsentText(tx, id)));
+  if (list.reset) await doubtHistory(tx, list.ownerId);
   return outcome;
 }
 

@@ -39,7 +39,10 @@ export interface ConversationRow extends Summary {
   rank: number;
   /** The header's revision when this browser last changed the summary. */
   revision: number;
-  /** `new` until the Registry is known to have the row; `missing` once it has lost it. */
+  /**
+   * `new` until the Registry is known to have the row; `missing` once it has lost it, or has
+   * lost its conversion to device-only.
+   */
   registration: "new" | "registered" | "missing";
   activeLeafId: string | null;
   syncedCursor: number;
@@ -104,7 +107,10 @@ export interface Send {
   model?: string;
 }
 
-/** Messages or deletions that History may have lost. They fill gaps and overwrite nothing. */
+/**
+ * Messages or deletions that History may have lost. They fill gaps and overwrite nothing. An empty
+ * one only asks whether History still knows the cursor.
+ */
 export interface PushBack {
   kind: "push-back";
   type: "upsert" | "delete";

@@ -1,11 +1,12 @@
 /** Moving a transcript between this browser and History: conversion, recovery and copying. */
 import { ignoreStatus } from "@/api/errors";
+import type { StorageResponse } from "@/api/wire";
 import type { ChatActions } from "@/state/types";
 import { readRecords } from "@/store/branch";
-import { readRow, readVisibleRows } from "@/store/conversation-index";
+import { newRow, putRow, readRow, readVisibleRows } from "@/store/conversation-index";
 import { switchBranch } from "@/store/edits";
 import { moveToNewId } from "@/store/new-id";
-import { adoptStorage, pushBackEverything } from "@/store/push-back";
+import { adoptStorage, isConversionUndone, pushBackEverything } from "@/store/push-back";
 import type { Tree } from "@/store/tree";
 import { readAttachment } from "../attachments";
 import { register } from "../delivery/exchange";
@@ -26,7 +27,7 @@ export function custodyActions(engine: Engine) {
   }
 
   /** History lets go of the transcript only if this browser's cursor shows that it has all of it. */
-  async function takeFromHistory(id: string, attemptsLeft: number): Promise<unknown> {
+  async function takeFromHistory(id: string, attemptsLeft: number): Promise<StorageResponse> {
     await delivery.sync(id);
     const [row, waitingCount, records] = await replica.read((tx) =>
       Promise.all([readRow(tx, id), tx.count("outbox", [id]), readRecords(tx, id)]),
@@ -64,13 +65,14 @@ export function custodyActions(engine: Engine) {
       if ((await registeredRow(engine, id)).storage === storage) return;
       if (storage === "device") {
         await replica.change(id, async (tree) => tree.update({ keepWhole: true }));
-        await takeFromHistory(id, CONVERSION_ATTEMPTS);
-      } else {
-        await gateway.convert(id, { storage });
       }
+      const converted = await (storage === "device"
+        ? takeFromHistory(id, CONVERSION_ATTEMPTS)
+        : gateway.convert(id, { storage }));
       await replica.change(id, async (tree) => {
-        await adoptStorage(tree, storage);
-        await tree.describe({ storage });
+        // The user asked for this one, so it stands even on a server that was restored.
+        await tree.describe({ convertedAt: converted.convertedAt });
+        await adoptStorage(tree, converted);
         await handToHistory(tree);
       });
       delivery.deliver(id);
@@ -81,8 +83,13 @@ export function custodyActions(engine: Engine) {
       if (!isStranded(engine, row)) return;
       const isOwn = row.ownerId === replica.ownerId;
       // A 404 means that the id is deleted, or is someone else's.
-      const hasId = isOwn && (await register(engine, row).then(() => true, ignoreStatus(404)));
-      if (!hasId) return copyToNewId(id);
+      const listed = isOwn && (await register(engine, row).catch(ignoreStatus(404)));
+      if (!listed) return copyToNewId(id);
+      if (isConversionUndone(row, listed)) {
+        await copyToNewId(id);
+        // What the backup holds stays in the list, where the user can delete it.
+        return replica.write(async (tx) => putRow(tx, newRow(listed, row.ownerId, "registered")));
+      }
       await replica.change(id, handToHistory);
       delivery.deliver(id);
     },

@@ -1,6 +1,7 @@
 /** When each conversation's outbox is delivered, and when it is pulled. */
 import type { Hint } from "@/api/wire";
 import { readRow } from "@/store/conversation-index";
+import type { Transaction } from "@/store/database";
 import { SIDEBAR_SIZE } from "@/store/first-paint";
 import type { Engine } from "../engine";
 import { joinRunningReply } from "../restore/thread";
@@ -39,11 +40,12 @@ export class Delivery {
   /** Takes up all that an earlier visit or an outage left undone. */
   async flush(): Promise<void> {
     const { replica, sidebar, tasks } = this.engine;
-    const keys = await replica.read((tx) => tx.keys("outbox", []));
+    const waiting = await replica.read(readWaiting);
     const awaitingReply = sidebar.rows.filter(({ pendingReplies }) => pendingReplies.length > 0);
-    const ids = [...keys.map(([id]) => id as string), ...awaitingReply.map(({ id }) => id)];
+    const ids = [...waiting.withChanges, ...awaitingReply.map(({ id }) => id)];
     for (const id of new Set(ids)) this.deliver(id);
     tasks.spawn(this.keepRecentReady());
+    if (waiting.withPushBacks.length > 0) tasks.spawn(this.pushBackInTurn());
   }
 
   async onHint({ conversationId: id, cursor }: Hint): Promise<void> {
@@ -91,9 +93,28 @@ export class Delivery {
     }
   });
 
+  /** After a restore, every cached chat has a push-back. One that fails retries by itself. */
+  private readonly pushBackInTurn = oneAtATime(async () => {
+    const { replica, tasks } = this.engine;
+    for (const id of new Set((await replica.read(readWaiting)).withPushBacks)) {
+      const run = this.lane(id).run();
+      tasks.spawn(run);
+      await Promise.allSettled([run]);
+    }
+  });
+
   private lane(id: string): Lane {
     const lane = this.lanes.get(id) ?? new Lane(this.engine, id);
     this.lanes.set(id, lane);
     return lane;
   }
+}
+
+/** The conversation of each outbox entry. Only a push-back has a version below 0. */
+async function readWaiting(tx: Transaction) {
+  const keys = (await tx.keys("outbox", [])) as [string, number][];
+  return {
+    withChanges: keys.filter(([, version]) => version > 0).map(([id]) => id),
+    withPushBacks: keys.filter(([, version]) => version < 0).map(([id]) => id),
+  };
 }

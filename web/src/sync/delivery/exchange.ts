@@ -4,8 +4,8 @@ import type { Change, SyncConflict, SyncResponse } from "@/api/wire";
 import { readRecord } from "@/store/branch";
 import type { Transaction } from "@/store/database";
 import { applyNewest, applySync } from "@/store/patches";
-import { batches } from "@/store/push-back";
-import type { ConversationRow, OutboxEntry, PushBack } from "@/store/records";
+import { adoptStorage, batches, deviceSince } from "@/store/push-back";
+import type { ConversationRow, OutboxEntry, PushBack, Summary } from "@/store/records";
 import { uploadAttachments } from "../attachments";
 import type { Engine } from "../engine";
 
@@ -35,10 +35,14 @@ export async function pullNewest(engine: Engine, id: string): Promise<void> {
 }
 
 /** Creates the Registry's row for a chat that has not had a send accepted. */
-export async function register(engine: Engine, row: ConversationRow): Promise<void> {
+export async function register(engine: Engine, row: ConversationRow): Promise<Summary> {
   const { id: conversationId, title, storage, createdAt } = row;
-  await engine.gateway.create({ conversationId, title, storage, createdAt });
-  await engine.replica.change(row.id, async (tree) => tree.update({ registration: "registered" }));
+  const summary = await engine.gateway.create({ conversationId, title, storage, createdAt });
+  await engine.replica.change(row.id, async (tree) => {
+    tree.update({ registration: "registered" });
+    await adoptStorage(tree, summary);
+  });
+  return summary;
 }
 
 /** A request that is refused whole, as by a proxy's size limit, is halved until one change is. */
@@ -52,6 +56,7 @@ async function request(
       conversationId: row.id,
       lastKnownCursor: row.syncedCursor,
       cursorTag: row.cursorTag,
+      deviceSince: deviceSince(row),
       pageSize: PAGE_SIZE,
       pendingLocalChanges: changes,
     });

@@ -100,7 +100,8 @@ function readLocal(engine: Engine, row: ConversationRow, served: ArchivedChat | 
     const messages = parentsFirst([...byId.values()]).map(({ origin: _, ...message }) =>
       isCut(message) ? { ...message, parentId: null } : message,
     );
-    const chat: ArchivedChat = { ...summaryOf(row), activeLeafId: row.activeLeafId, messages };
+    const { convertedAt: _, ...summary } = summaryOf(row);
+    const chat: ArchivedChat = { ...summary, activeLeafId: row.activeLeafId, messages };
     if (local.some(isCut)) chat.partial = true;
     return { chat, files: await tx.list("attachments", [row.id]) };
   });

@@ -1,6 +1,7 @@
 /** The replies that this tab is reading, or has seen end without being stored. */
 import { type Message, type Part, textOf } from "@/api/message";
 import type { Overlay } from "@/state/compose";
+import { deviceSince } from "@/store/push-back";
 import type { ConversationRow, PendingReply, Send } from "@/store/records";
 import { acceptSend } from "@/store/turns";
 import { withData } from "../attachments";
@@ -41,6 +42,7 @@ export class Replies {
       replyId: send.replyId,
       model: send.model,
       storage: row.storage,
+      deviceSince: deviceSince(row),
       useHistory: row.useHistory,
     };
     const line = new Line(tasks, question.attachments);

@@ -72,6 +72,7 @@ async function apply(
   if (outcome?.hasNews || (reveals && baseline.isHidden)) engine.replica.announce({});
   // A restored backup has brought these back.
   for (const id of outcome?.revivedIds ?? []) engine.tasks.spawn(engine.gateway.delete(id));
+  if (outcome && list.reset) engine.tasks.spawn(engine.delivery.flush());
   return outcome !== undefined;
 }
 

@@ -76,8 +76,8 @@ async function ensureListed(engine: Engine, thread: OpenThread, memory: ThreadMe
   await engine.replica.change(
     summary.id,
     async (tree) => {
-      await adoptStorage(tree, summary.storage);
       tree.update({ registration: "registered" });
+      await adoptStorage(tree, summary);
     },
     (ownerId) => newRow(summary, ownerId, "registered"),
   );
