@@ -44,7 +44,7 @@ def new_message(entry: pb.AppendMessagesRequest.Entry) -> tuple[object, ...]:
 
 def change(change: pb.Change) -> tuple[object, ...]:
     text = change.text.encode() if change.HasField("text") else None
-    return change.id.encode() or None, change.message_id, text
+    return change.id.encode() or None, change.message_id, text, change.attached_text.encode()
 
 
 def fill_branch(branch: pb.Branch, row: Any) -> None:

@@ -4,6 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from threadkeep.gateway.context import Gateway
+from threadkeep.gateway.memory.budget import Budget
+from threadkeep.gateway.memory.documents import document_sections
+from threadkeep.gateway.memory.tokens import join_within
+from threadkeep.gateway.messages import Artifact
 from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
 
 
@@ -13,6 +17,8 @@ class MemoryChange(NamedTuple):
     text: str | None
     #: With the client's id, a repeat of this change cannot undo a later edit.
     change_id: str = ""
+    #: Taken in only with a Keep.
+    artifacts: Sequence[Artifact] | None = None
 
 
 async def apply_changes(
@@ -21,12 +27,19 @@ async def apply_changes(
     """Safe to repeat. Text is taken in only for a held message or a stopped reply."""
     if not changes:
         return
+    # The default context size: a sync must not wait for a provider to name its models.
+    room = Budget(gateway.models.settings.model_context_tokens).attached_tokens
     await gateway.threadstate.ApplyChanges(
         pb.ApplyChangesRequest(
             owner_id=owner_id,
             conversation_id=conversation_id,
             changes=[
-                pb.Change(id=change.change_id, message_id=change.message_id, text=change.text)
+                pb.Change(
+                    id=change.change_id,
+                    message_id=change.message_id,
+                    text=change.text,
+                    attached_text=join_within(document_sections(change.artifacts), room),
+                )
                 for change in changes
             ],
         )

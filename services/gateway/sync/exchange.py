@@ -35,11 +35,7 @@ async def exchange(
         gateway,
         owner_id,
         request.conversation_id,
-        [
-            MemoryChange(c.message_id, c.payload.text if c.payload else None, c.id)
-            for c in changes
-            if c.type == "delete" or _is_edit(c)
-        ],
+        [_for_memory(c) for c in changes if c.type == "delete" or _is_edit(c)],
     )
     deleted_ids = [change.message_id for change in changes if change.type == "delete"]
     await forget_replies(gateway, request.conversation_id, deleted_ids)
@@ -53,6 +49,12 @@ async def exchange(
 
 def _is_edit(change: Change) -> bool:
     return change.type == "upsert" and not change.if_missing
+
+
+def _for_memory(change: Change) -> MemoryChange:
+    if change.payload is None:
+        return MemoryChange(change.message_id, None, change.id)
+    return MemoryChange(change.message_id, change.payload.text, change.id, change.payload.artifacts)
 
 
 async def _push_and_pull(

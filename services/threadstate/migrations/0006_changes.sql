@@ -13,8 +13,9 @@ BEGIN
 END $$;
 
 -- The browser supplies the text, since nothing of a stopped reply was stored.
-CREATE FUNCTION threadstate.keep_reply(p_conversation uuid, p_id uuid, p_text bytea)
-RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION threadstate.keep_reply(
+    p_conversation uuid, p_id uuid, p_text bytea, p_attached bytea
+) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     question uuid;
 BEGIN
@@ -24,7 +25,9 @@ BEGIN
       AND NOT threadstate.is_deleted(p_conversation, question_id)
     RETURNING question_id INTO question;
     IF FOUND THEN
-        PERFORM threadstate.put_message(p_conversation, p_id, question, 'assistant', p_text);
+        PERFORM threadstate.put_message(
+            p_conversation, p_id, question, 'assistant', p_text, p_attached
+        );
     END IF;
 END $$;
 
@@ -51,7 +54,7 @@ BEGIN
     PERFORM threadstate.void_notes(p_conversation, p_id, p_text);
 END $$;
 
-CREATE TYPE threadstate.change AS (id bytea, message_id uuid, text bytea);
+CREATE TYPE threadstate.change AS (id bytea, message_id uuid, text bytea, attached_text bytea);
 
 CREATE FUNCTION threadstate.apply_changes(
     p_owner uuid, p_conversation uuid, p_changes threadstate.change[]
@@ -65,7 +68,9 @@ BEGIN
         IF change.text IS NULL THEN
             PERFORM threadstate.delete_message(p_conversation, change.message_id);
         ELSE
-            PERFORM threadstate.keep_reply(p_conversation, change.message_id, change.text);
+            PERFORM threadstate.keep_reply(
+                p_conversation, change.message_id, change.text, change.attached_text
+            );
             PERFORM threadstate.edit_message(
                 p_conversation, change.id, change.message_id, change.text
             );

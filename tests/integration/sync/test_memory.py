@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.chat import new_id
 from tests.support.sync import Replica, delete, edit, message, text_of, upsert
+from threadkeep.testing.model import Gate, Reply, Say
 
 
 async def next_prompt(chat, model, **options):
@@ -90,3 +91,18 @@ async def test_a_delete_does_not_reach_history_while_memory_is_down(stack, chat,
 
     assert response.json()["code"] == "CHAT_THREAD_HYDRATION_UNAVAILABLE"
     assert reply.id in (await laptop.new_device()).messages
+
+
+async def test_a_kept_reply_brings_its_documents(chat, laptop, model):
+    script = model.script(Reply([Say("Half"), Gate()]))
+    reply = await chat.start(script.marker)
+    await reply.until("text-delta")
+    await chat.stop(reply)
+    await reply.to_end()
+    kept = message("Half", id=reply.id, parentId=reply.question_id, role="assistant")
+    document = {"id": "a", "kind": "markdown", "title": "Plan", "text": "Buy a ladder"}
+
+    assert await laptop.sync(upsert(kept | {"artifacts": [document]})) == []
+
+    prompt = await next_prompt(chat, model, parent_id=reply.id)
+    assert "Document: Plan\n\nBuy a ladder\n\nHalf" in prompt
