@@ -31,8 +31,8 @@ def moving_into(owner_id: str) -> str:
     )"""
 
 
-def _stamp(time: datetime) -> dict[str, int]:
-    """Protobuf converts a datetime in slow Python, which a list would pay for twice a row."""
+def _stamp(time: datetime) -> Any:
+    """Protobuf converts a datetime slowly. It takes a dict too, though its stubs omit that."""
     return {"seconds": int(time.timestamp()), "nanos": time.microsecond * 1000}
 
 
