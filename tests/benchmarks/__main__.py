@@ -45,6 +45,8 @@ def main(groups, peer, peer_dir, quick, publish):
         (folder / "ratios.svg").write_text(ratio_chart(report.comparisons(results)))
     if publish:
         report.publish(section, tables)
+    if results.failed:
+        raise click.ClickException(f"These did not finish: {', '.join(results.failed)}")
 
 
 main()

@@ -35,6 +35,7 @@ class Results(msgspec.Struct):
     hardware: str
     figures: dict[str, dict[str, Figure]] = {}
     """By product, then by measure."""
+    failed: list[str] = []
 
     @classmethod
     def begin(cls, command):

@@ -1,6 +1,7 @@
 """Runs the chosen groups of scenarios on each product in turn, on one PostgreSQL server."""
 
 import tempfile
+import traceback
 from contextlib import closing
 from pathlib import Path
 
@@ -53,8 +54,13 @@ def _measure(bench, scenarios):
     with closing(bench.product.server):
         bench.product.start()
         for scenario in scenarios:
-            if scenario is start:
-                start.measure(bench)
-            else:
-                uvloop.run(as_one_user(scenario))
+            try:
+                if scenario is start:
+                    start.measure(bench)
+                else:
+                    uvloop.run(as_one_user(scenario))
+            except Exception:
+                # A run is long, so the other groups are still worth having.
+                traceback.print_exc()
+                bench.results.failed.append(f"{scenario.__name__} on {bench.product.name}")
         bench.product.stop()

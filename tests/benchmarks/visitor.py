@@ -13,7 +13,7 @@ from tests.benchmarks import corpus
 from tests.benchmarks.link import Link
 from threadkeep.testing.model import Reply, Say
 
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 90
 INSTALL_SECONDS = 3
 FLAGS = [
     "--disable-gpu",
