@@ -19,15 +19,23 @@ else:
 
 CONNECT_TIMEOUT_SECONDS = 3
 
-# The database is away, full or busy, and the same call may work later.
-OUTAGES = (
+_OUTAGES = (
     OSError,
+    # What asyncpg raises on a connection that the server closed just before it was used.
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
     asyncpg.TransactionRollbackError,
     asyncpg.ReadOnlySQLTransactionError,
 )
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether the database is away, full or busy, so that the same call may work later."""
+    # A bad argument is an InterfaceError too.
+    return isinstance(error, _OUTAGES) and not isinstance(error, ValueError)
 
 
 async def _connect(url: str, *, cache_statements: bool = False) -> "asyncpg.Connection[Any]":

@@ -10,7 +10,7 @@ from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from threadkeep.common.database import OUTAGES
+from threadkeep.common.database import is_outage
 from threadkeep.common.errors import DatabaseUnavailable, InvalidArgument, ServiceError
 from threadkeep.common.logs import REQUEST_ID_HEADER, request_id
 from threadkeep.common.telemetry import Operation
@@ -35,7 +35,7 @@ def _validate(request: Message) -> None:
 def _translate(error: Exception, method: str) -> ServiceError:
     if isinstance(error, ServiceError):
         return error
-    if isinstance(error, OUTAGES):
+    if is_outage(error):
         log.warning("database unavailable", method=method, cause=type(error).__name__)
         return DatabaseUnavailable()
     log.error("call failed", method=method, exc_info=error)

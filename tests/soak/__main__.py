@@ -30,8 +30,9 @@ slowest, after = max(report.recoveries)
 typical = median(seconds for seconds, _ in report.recoveries)
 print(f"recovery: median {typical:.2f} s, slowest {slowest:.2f} s (after {after})")
 problems = [f"slow recovery after {after}"] if slowest > RECOVERY_SECONDS else []
+problems += [f"unexpected exception: {line}" for line in report.exceptions]
 for name, (early, late) in report.levels.items():
     print(f"{name}: {early:.0f} early, {late:.0f} late")
     if late > max(early * GROWTH, early + SLACK):
         problems.append(f"{name} grew")
-sys.exit("; ".join(problems) or None)
+sys.exit("\n".join(problems) or None)

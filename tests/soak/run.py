@@ -20,6 +20,7 @@ class Report:
     tally: Counter
     recoveries: list
     levels: dict
+    exceptions: list
 
 
 async def soak(harness, *, seed, seconds, user_count):
@@ -41,7 +42,6 @@ async def soak(harness, *, seed, seconds, user_count):
             recoveries = await break_things(cluster, Random(seed), seconds, tally)
             stopping.set()
         await check(cluster.stack, users)
-        for name, part in cluster.parts.items():
-            crashes = [line for line in part.server.output().splitlines() if '"frames"' in line]
-            assert not crashes, f"{name} logged an unexpected exception: {crashes[0]}"
-    return Report(tally, recoveries, levels.early_and_late())
+        logs = "".join(part.server.output() for part in cluster.parts.values())
+    exceptions = [line for line in logs.splitlines() if '"frames"' in line]
+    return Report(tally, recoveries, levels.early_and_late(), exceptions)

@@ -19,6 +19,9 @@ def collector():
             self.send_response(200)
             self.end_headers()
 
+        def log_message(self, *_):
+            pass
+
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.exports = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
