@@ -19,6 +19,10 @@ else:
 
 CONNECT_TIMEOUT_SECONDS = 3
 
+# A plan cached while a table was small would go on scanning it once it is large. Before PostgreSQL
+# 18, a scan that cannot be avoided then looks costly enough to be compiled.
+_LASTING_PLANS = {"enable_seqscan": "off", "jit": "off"}
+
 _OUTAGES = (
     OSError,
     # What asyncpg raises on a connection that the server closed just before it was used.
@@ -40,7 +44,10 @@ def is_outage(error: Exception) -> bool:
 
 async def _connect(url: str, *, cache_statements: bool = False) -> "asyncpg.Connection[Any]":
     return await asyncpg.connect(
-        url, timeout=CONNECT_TIMEOUT_SECONDS, statement_cache_size=256 if cache_statements else 0
+        url,
+        timeout=CONNECT_TIMEOUT_SECONDS,
+        statement_cache_size=256 if cache_statements else 0,
+        server_settings=_LASTING_PLANS if cache_statements else None,
     )
 
 
