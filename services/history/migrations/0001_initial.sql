@@ -38,7 +38,9 @@ CREATE TABLE history.messages (
     PRIMARY KEY (conversation_id, id)
 -- Compressing ordinary messages would cost every send and every pull more than it saves.
 ) WITH (toast_tuple_target = 8160);
-CREATE INDEX messages_by_cursor ON history.messages (conversation_id, cursor);
+-- Every row meets the condition. It keeps look-ups by id off this index: for a conversation newer
+-- than its statistics, the planner would choose it and read the whole conversation each time.
+CREATE INDEX messages_by_cursor ON history.messages (conversation_id, cursor) WHERE cursor > 0;
 CREATE INDEX live_children ON history.messages (parent_id) WHERE content IS NOT NULL;
 
 -- Changes that would do harm if a retry applied them again after a later one.

@@ -24,7 +24,7 @@ SELECT c.owner_id = $1 AS owned, c.state, c.cursor, c.tag, c.active_leaf_id::tex
         FROM (
             (
                 SELECT id, parent_id, content, origin, position, cursor, NULL AS lost_change_id
-                FROM history.messages WHERE conversation_id = $2 AND cursor > $3
+                FROM history.messages WHERE conversation_id = $2 AND cursor > $3 AND cursor > 0
                 ORDER BY cursor LIMIT $5
             ) UNION ALL (
                 SELECT message_id, NULL, text, NULL, NULL, cursor, change_id
@@ -45,7 +45,8 @@ SELECT c.owner_id = $1 AS owned, c.state, ARRAY(
     WITH RECURSIVE branch AS (
         SELECT m.*, 1 AS count, coalesce(length(m.content), 0) AS bytes
         FROM history.message($2, coalesce($3, c.active_leaf_id, (
-            SELECT id FROM history.messages WHERE conversation_id = $2 AND content IS NOT NULL
+            SELECT id FROM history.messages
+            WHERE conversation_id = $2 AND cursor > 0 AND content IS NOT NULL
             ORDER BY cursor DESC LIMIT 1
         ))) AS m
         UNION ALL
