@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.network import wait_until_synced
 from threadkeep.testing.model import Reply
 
 LONG_ANSWER = "A sentence of an answer that is about as long as most. " * 30
@@ -31,10 +32,13 @@ def test_a_reload_with_nothing_new_moves_under_4_kb(tab, profile, model):
     script = model.script(Reply([LONG_ANSWER]), repeat=True)
     for _ in range(4):
         tab.ask(script.marker)
-    tab.reload()
+    wait_until_synced(tab)
+    address = tab.page.url
+    # Leaving first keeps the old page's last requests out of the count.
+    tab.page.goto("about:blank")
     responses = note_responses(profile)
 
-    tab.reload()
+    tab.goto(address)
     tab.wait_until(lambda: any(r.url.endswith("/api/chat/sync") for r in responses))
     tab.page.wait_for_load_state("networkidle")
 

@@ -12,9 +12,17 @@ const PAGE_PATHS = /^\/(c\/[^/]+)?$/;
 /** A tab that is still running the previous version may yet load one of its files. */
 const VERSIONS_KEPT = 2;
 
+/** Only an asset's name says which version it belongs to. */
+function isAsset(path: string): boolean {
+  return path.startsWith("/assets/");
+}
+
 async function cacheApp(): Promise<void> {
   const cache = await caches.open(APP.version);
-  await cache.addAll(APP.files);
+  // An HTTP cache may hold the last version of any file whose name has no hash.
+  const request = (path: string) =>
+    new Request(path, { cache: isAsset(path) ? "default" : "reload" });
+  await cache.addAll(APP.files.map(request));
   await self.skipWaiting();
 }
 
@@ -25,8 +33,7 @@ async function takeOver(): Promise<void> {
 }
 
 async function answer(request: Request, path: string): Promise<Response> {
-  // Only an asset's name says which version it belongs to.
-  const cacheName = path.startsWith("/assets/") ? undefined : APP.version;
+  const cacheName = isAsset(path) ? undefined : APP.version;
   return (await caches.match(path, { cacheName, ignoreVary: true })) ?? fetch(request);
 }
 
@@ -35,7 +42,7 @@ self.addEventListener("activate", (event) => event.waitUntil(takeOver()));
 self.addEventListener("fetch", (event) => {
   const { origin, pathname } = new URL(event.request.url);
   const path = PAGE_PATHS.test(pathname) ? "/" : pathname;
-  const isAppFile = path.startsWith("/assets/") || APP.files.includes(path);
+  const isAppFile = isAsset(path) || APP.files.includes(path);
   if (origin === location.origin && isAppFile) event.respondWith(answer(event.request, path));
 });
 
