@@ -1,6 +1,5 @@
 import pytest
 
-from tests.support.chat import ChatClient
 from tests.support.sync import Replica
 
 

@@ -79,7 +79,7 @@ async def test_only_stable_parts_are_stored_and_the_origin_cannot_be_claimed(lap
 
 
 async def test_any_text_that_a_browser_allows_is_stored(laptop):
-    (sent,) = await laptop.add("nul \0 line \u2028 quote \" slash \\ 😀 中文 half \ud83d")
+    (sent,) = await laptop.add('nul \0 line \u2028 quote " slash \\ 😀 中文 half \ud83d')
 
     assert text_of(laptop.messages[sent["id"]]) == text_of(sent).replace("\ud83d", "\ufffd")
 

@@ -53,6 +53,7 @@ async def test_a_reader_misses_nothing_of_concurrent_writers(laptop, phone):
     while not writing.done():
         await phone.sync()
 
+    assert [response.status_code for response in await writing] == [200] * 40
     await phone.sync()
     assert phone.texts == set(map(str, range(40)))
 

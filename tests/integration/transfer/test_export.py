@@ -78,7 +78,9 @@ def generate(strategy, count):
 
 async def build(client, chat):
     replica = await Replica.create(client, title=f"A{chat['title']}")
-    await client.http.patch(f"/api/chat/conversations/{replica.id}", json={"pinned": chat["pinned"]})
+    await client.http.patch(
+        f"/api/chat/conversations/{replica.id}", json={"pinned": chat["pinned"]}
+    )
     ids, upserts, later = [None], [], []
     for node in chat["nodes"]:
         message = node["content"] | {"id": new_id(), "parentId": ids[node["parent"] % len(ids)]}
