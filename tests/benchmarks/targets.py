@@ -85,7 +85,7 @@ ALONE = [
     Row("list-of-many", "List 60 of those 10,000 chats"),
     Row("large-import-size", "Size of the large export (900,000 messages)", at_least=500),
     Row("large-import", "Import it"),
-    Row("large-import-memory", "Peak gateway memory meanwhile", at_most=300),
+    Row("large-import-memory", "Peak memory of the gateway and its file reader", at_most=300),
     Row("first-token-during-import", "Another owner's first token meanwhile"),
     Row("turns-in-a-million-20", "Stored turns with a million messages stored"),
     *(

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import IO
@@ -14,6 +15,7 @@ from threadkeep.gateway.errors import (
     Conflict,
     ConversationDeleted,
     ConversationNotFound,
+    HistoryUnavailable,
     InvalidRequest,
     TooLarge,
 )
@@ -27,6 +29,7 @@ from threadkeep.protos.history.v1 import history_pb2 as pb
 
 # About four short conversations.
 FRAMES_IN_FLIGHT = 12
+RETRIES_ONCE_UNDER_WAY = 5
 MAX_SKIPS_NAMED = 10_000
 DELETED_HERE = "It was deleted here. Ask to restore deleted chats to import it as a copy."
 
@@ -154,11 +157,14 @@ class Import:
         publish_hint(self._gateway, self._owner_id, target.id)
 
     async def _push(self, target: Target, changes: list[pb.Change]) -> pb.PushChangesResponse:
-        return await self._history.PushChanges(
-            pb.PushChangesRequest(
-                owner_id=self._owner_id,
-                conversation_id=target.id,
-                changes=changes,
-                origin=pb.ORIGIN_IMPORT,
-            )
+        request = pb.PushChangesRequest(
+            owner_id=self._owner_id,
+            conversation_id=target.id,
+            changes=changes,
+            origin=pb.ORIGIN_IMPORT,
         )
+        # Minutes of writing can stall a disk for seconds. An outage at the start is told at once.
+        for _ in range(RETRIES_ONCE_UNDER_WAY if self.report.imported else 0):
+            with suppress(HistoryUnavailable):
+                return await self._history.PushChanges(request)
+        return await self._history.PushChanges(request)

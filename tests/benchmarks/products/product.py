@@ -72,7 +72,11 @@ class Product(ABC):
         return sum(process.memory_info().rss for process in running) / 2**20
 
     def mebibytes(self, role):
-        return sum(process.memory_info().rss for process in self.processes()[role]) / 2**20
+        total = 0
+        for process in self.processes().get(role, ()):
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
+        return total / 2**20
 
     def new_session(self):
         return aiohttp.ClientSession(

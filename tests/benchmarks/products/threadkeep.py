@@ -92,6 +92,8 @@ class Threadkeep(Product):
         command = process.cmdline()
         if "serve" in command:
             return command[-1]
+        if any("transfer.reader" in word for word in command):
+            return "reader"
         return "redis" if "valkey" in process.name() else "supervisor"
 
     @asynccontextmanager

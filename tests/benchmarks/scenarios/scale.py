@@ -6,12 +6,13 @@ import time
 from functools import partial
 from itertools import count
 
+import aiohttp
 import asyncpg
 
 from tests.benchmarks import corpus
 from tests.benchmarks.exports import rare_word, write_export
 from tests.benchmarks.figures import percentile
-from tests.benchmarks.products.product import Chat
+from tests.benchmarks.products.product import Chat, TurnFailed
 from tests.benchmarks.products.threadkeep import new_id
 from tests.benchmarks.scenarios import api
 from threadkeep.testing.model import Reply
@@ -71,18 +72,21 @@ async def _export(bench):
 
 async def _large_import(bench, path):
     """Another owner chats throughout."""
-    ask, first_tokens, memory = bench.script(Reply([corpus.answer(0)])), [], []
+    ask, first_tokens, memory, errors = bench.script(Reply([corpus.answer(0)])), [], [], 0
     async with bench.product.another_owner() as importer, bench.product.another_owner() as other:
         importing = asyncio.create_task(_import_from_the_command_line(importer, path))
         while not importing.done():
-            first_tokens.append((await other.turn(Chat(new_id(), None), ask())).first_token_ms)
-            memory.append(bench.product.mebibytes("gateway"))
+            try:
+                first_tokens.append((await other.turn(Chat(new_id(), None), ask())).first_token_ms)
+            except (aiohttp.ClientError, TurnFailed):
+                errors += 1
+            memory.append(bench.product.mebibytes("gateway") + bench.product.mebibytes("reader"))
             await asyncio.sleep(WATCH_SECONDS)
     bench.record("large-import-size", "MB", [path.stat().st_size / 1e6])
     bench.record("large-import", "s", [importing.result()])
     bench.record("large-import-memory", "MB", [max(memory) * 2**20 / 1e6])
     median, p99 = percentile(first_tokens, 0.5), round(percentile(first_tokens, 0.99))
-    bench.record("first-token-during-import", "ms", [median], p99_ms=p99)
+    bench.record("first-token-during-import", "ms", [median], p99_ms=p99, errors=errors)
 
 
 async def measure(bench):
