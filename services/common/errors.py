@@ -78,7 +78,7 @@ class DatabaseUnavailable(ServiceError):
 
 
 def reason_of(error: Any) -> str | None:
-    """The reason that a service gave for a sync or async RpcError, or None if gRPC itself failed."""
+    """The reason that a service gave for an RpcError, or None if gRPC itself failed."""
     trailers = dict(error.trailing_metadata() or ())
     status = status_pb2.Status.FromString(trailers.get(_DETAILS_KEY, b""))
     info = error_details_pb2.ErrorInfo()
