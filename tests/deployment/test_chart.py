@@ -13,7 +13,10 @@ EVERYTHING = {
     "defaults": {"autoscaling": {"enabled": True}, "envFromSecrets": ["extra"]},
     "gateway": {
         "config": {"maxToolRounds": 3},
-        "env": {"THREADKEEP_MODEL_CONTEXT_TOKENS": 2000000},
+        "env": {
+            "THREADKEEP_MODEL_CONTEXT_TOKENS": 2000000,
+            "THREADKEEP_PUBLIC_URL": "https://chat.example.com:8443",
+        },
     },
     "image": {"pullSecrets": ["pull"]},
     "ingress": {"enabled": True, "host": "chat.example.com", "tlsSecret": "tls"},
@@ -98,16 +101,27 @@ def test_the_whole_chart_is_accepted_and_an_upgrade_keeps_its_passwords(namespac
     assert len(namespace.get("horizontalpodautoscalers")) == len(SERVICES)
 
 
+def test_a_services_own_values_replace_the_defaults_and_the_charts(namespace):
+    own = {"registry": {"autoscaling": {"enabled": False}, "replicas": 0}}
+    namespace.helm("install", "chat", CHART, values=EVERYTHING | own)
+
+    deployments = namespace.get("deployments")
+    (gateway,) = deployments["threadkeep-gateway"]["spec"]["template"]["spec"]["containers"]
+    urls = [each["value"] for each in gateway["env"] if each["name"] == "THREADKEEP_PUBLIC_URL"]
+    assert urls == ["https://chat.example.com:8443"]
+    assert deployments["threadkeep-registry"]["spec"]["replicas"] == 0
+
+
 def test_each_service_is_installed_upgraded_and_rolled_back_alone(namespace):
     for service in SERVICES:
         namespace.helm("install", service, CHART, values={"services": [service]})
     assert namespace.admit_every_pod() == 7
     original, first_jobs = namespace.tags(), namespace.get("jobs").keys()
 
-    changes = {"history": {"imageTag": "next", "replicas": 5}}
-    namespace.helm("upgrade", "history", CHART, "--reuse-values", values=changes)
+    changes = ("--set-string=history.imageTag=8", "--set=history.replicas=5")
+    namespace.helm("upgrade", "history", CHART, "--reuse-values", *changes)
 
-    assert namespace.tags() == original | {"threadkeep-history": "next"}
+    assert namespace.tags() == original | {"threadkeep-history": "8"}
     assert namespace.get("deployments")["threadkeep-history"]["spec"]["replicas"] == 5
     (new_job,) = namespace.get("jobs").keys() - first_jobs
     assert new_job.startswith("threadkeep-history-migrate")

@@ -27,7 +27,7 @@ defaults:
     limits: { memory: 512Mi }
   # How long running calls, or the gateway's running replies, get to finish.
   shutdownGraceSeconds: 10
-  # Settings by name, such as THREADKEEP_OTLP_ENDPOINT.
+  # Settings by name, such as THREADKEEP_OTLP_ENDPOINT. They replace any that the chart sets.
   env: {}
   # Names of Secrets whose keys are settings, such as THREADKEEP_MODEL_API_KEY.
   envFromSecrets: []

@@ -1,9 +1,5 @@
 {{/* The parts of a Deployment that the three gRPC services share. */}}
 
-{{- define "threadkeep.backend.env" -}}
-{{ include "threadkeep.databaseEnv" . }}
-{{- end }}
-
 {{- define "threadkeep.backend.container" -}}
 {{- $services := dict "registry" "RegistryService" "threadstate" "ThreadStateService" "history" "HistoryService" -}}
 ports:

@@ -1,3 +1,12 @@
+{{- define "threadkeep.chartEnv" -}}
+{{ include "threadkeep.fromSecret" (list "THREADKEEP_SERVICE_TOKEN" (printf "%s-service-token" .root.Values.namePrefix) "token") }}
+{{ include (ternary "threadkeep.gateway.env" "threadkeep.databaseEnv" (eq .name "gateway")) . }}
+- name: THREADKEEP_METRICS_LISTEN
+  value: 0.0.0.0:9090
+- name: THREADKEEP_SHUTDOWN_GRACE_SECONDS
+  value: {{ .settings.shutdownGraceSeconds | quote }}
+{{- end }}
+
 {{- define "threadkeep.deployment" -}}
 {{- $kind := ternary "gateway" "backend" (eq .name "gateway") -}}
 {{- $unlistSeconds := 5 -}}
@@ -41,12 +50,12 @@ spec:
           {{- include "threadkeep.restrictedContainer" . | nindent 10 }}
           resources: {{ toJson .settings.resources }}
           env:
-            {{- include "threadkeep.fromSecret" (list "THREADKEEP_SERVICE_TOKEN" (printf "%s-service-token" .root.Values.namePrefix) "token") | nindent 12 }}
-            {{- include (printf "threadkeep.%s.env" $kind) . | nindent 12 }}
-            - name: THREADKEEP_METRICS_LISTEN
-              value: 0.0.0.0:9090
-            - name: THREADKEEP_SHUTDOWN_GRACE_SECONDS
-              value: {{ .settings.shutdownGraceSeconds | quote }}
+            {{- /* The operator's value replaces the chart's: a name given twice is refused. */}}
+            {{- range include "threadkeep.chartEnv" . | fromYamlArray }}
+            {{- if not (hasKey $.settings.env .name) }}
+            - {{ toJson . }}
+            {{- end }}
+            {{- end }}
             {{- range $name, $value := .settings.env }}
             - name: {{ $name }}
               {{- /* JSON keeps a large number out of exponent notation. */}}
