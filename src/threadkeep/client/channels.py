@@ -1,8 +1,7 @@
 """Stand-ins for a generated stub's channel, which add the token and a deadline to every call."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import grpc
@@ -16,7 +15,12 @@ from threadkeep.common.errors import reason_of
 
 def _with_defaults(send: Callable[..., Any], settings: ClientSettings) -> Callable[..., Any]:
     token = ("authorization", f"Bearer {settings.service_token.get_secret_value()}")
-    return partial(send, timeout=settings.client_timeout_seconds, metadata=(token,))
+
+    def call(request: Any, *, metadata: Iterable[tuple[str, str]] = (), **options: Any) -> Any:
+        options.setdefault("timeout", settings.client_timeout_seconds)
+        return send(request, metadata=(token, *metadata), **options)
+
+    return call
 
 
 @contextmanager

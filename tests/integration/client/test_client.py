@@ -49,6 +49,14 @@ def test_a_failure_has_a_stable_reason(settings, owner, changes, owner_id, reaso
         list(client.conversations(owner_id or owner.owner_id))
 
 
+def test_a_call_with_its_own_metadata_still_carries_the_token(settings, owner):
+    request = ListConversationsRequest(owner_id=owner.owner_id)
+    with Client(settings) as client:
+        page = client.registry.ListConversations(request, metadata=[("x-request-id", "mine")])
+
+    assert list(page.conversations) == []
+
+
 def test_a_hung_service_ends_in_a_deadline(stack, settings, owner):
     stack.freeze("registry")
     impatient = settings.model_copy(update={"client_timeout_seconds": 0.2})
