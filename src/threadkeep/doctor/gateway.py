@@ -1,6 +1,7 @@
 """What only the gateway uses: Redis, the config file, model providers and the sign-in provider."""
 
 import aiohttp
+from pydantic import ValidationError
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
@@ -12,6 +13,8 @@ from threadkeep.gateway.models.client import Models
 from threadkeep.gateway.models.config import ModelSettings
 from threadkeep.gateway.models.errors import ModelError
 from threadkeep.gateway.models.provider import open_session
+from threadkeep.gateway.providers.saved import read_saved
+from threadkeep.gateway.schema import describe_problems
 
 # A provider may have to load the model first.
 _MODEL_SECONDS = 60
@@ -33,6 +36,12 @@ async def check_models() -> list[Finding]:
             models = Models(ModelSettings.load(), load_config(), session)
         except ConfigurationError as error:
             return [Finding("models", str(error))]
+        if path := models.settings.providers_file:
+            try:
+                for name, config in read_saved(path).items():
+                    models.offers.setdefault(name, models.offer_of(name, config))
+            except ValidationError as error:
+                return [Finding(str(path), describe_problems(error.errors()))]
         return [
             Finding(f"provider {name}", await _problem_of(models, name)) for name in models.offers
         ]

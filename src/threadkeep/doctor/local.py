@@ -20,6 +20,8 @@ def check_data_dir(data: DataDir) -> Iterator[Finding]:
     free = shutil.disk_usage(nearest).free
     yield Finding(subject, f"Only {free // 10**6} MB is free." if free < _LOW_DISK_BYTES else None)
 
+    # The later checks then use what `up` would, unless the user named something else.
+    os.environ.setdefault("THREADKEEP_PROVIDERS_FILE", str(data.providers_file))
     if not data.in_use():
         return
     state = data.running_state()
@@ -27,6 +29,5 @@ def check_data_dir(data: DataDir) -> Iterator[Finding]:
         if child.pid:
             listens = Address.parse(child.address).accepts_connections()
             yield Finding(name, None if listens else f"It is not listening. See {data.log(name)}")
-    # The later checks then call this stack's services, unless the user named others.
     for name, value in state.exports.items():
         os.environ.setdefault(name, value)

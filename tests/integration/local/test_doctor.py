@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.up import threadkeep
@@ -59,6 +61,13 @@ def test_each_mistake_is_named_and_no_secret_is_shown(problems, stack):
     ]:
         assert expected in found
     assert "secret-" not in found
+
+
+def test_a_provider_that_was_added_in_the_page_is_checked(problems, tmp_path):
+    saved = {"mine": {"baseUrl": f"http://{free_address()}/v1"}}
+    (tmp_path / "providers.json").write_text(json.dumps(saved))
+
+    assert "provider mine: " in problems({})
 
 
 def test_a_database_without_migrations_and_a_broken_config_file(problems, postgres_url, tmp_path):
