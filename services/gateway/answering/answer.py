@@ -7,15 +7,14 @@ import msgspec
 
 from threadkeep.gateway.answering.agent.state import AgentRun
 from threadkeep.gateway.answering.agent.workflow import Workflow
-from threadkeep.gateway.answering.reply import Assignment, Decision, Reply, Tally
+from threadkeep.gateway.answering.reply import Decision, Reply, Tally
 from threadkeep.gateway.answering.tool_loop import ToolLoop, run_loop, settle_approval
 from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.library.context import ResolvedContext
+from threadkeep.gateway.memory.turns import Turn
 from threadkeep.gateway.messages import AgentInterruptPart, Usage
 from threadkeep.gateway.models.chat import ChatMessage
 from threadkeep.gateway.runs.events import Emit
-
-__all__ = ["Assignment", "Decision", "Finished", "Paused", "answer", "resume"]
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,10 @@ class _Checkpoint(msgspec.Struct):
 
 
 async def answer(
-    gateway: Gateway,
-    assignment: Assignment,
-    prompt: list[ChatMessage],
-    context: ResolvedContext,
-    emit: Emit,
+    gateway: Gateway, turn: Turn, prompt: list[ChatMessage], context: ResolvedContext, emit: Emit
 ) -> Finished | Paused:
     """Emits the reply's content. Opening and ending its stream is the caller's job."""
-    reply = Reply(gateway, assignment, emit, Tally())
+    reply = Reply(gateway, turn, emit, Tally())
     for part in context.parts:
         reply.show(part)
     if context.agent:
@@ -53,11 +48,11 @@ async def answer(
 
 
 async def resume(
-    gateway: Gateway, assignment: Assignment, state: str, decision: Decision, emit: Emit
+    gateway: Gateway, turn: Turn, state: str, decision: Decision, emit: Emit
 ) -> Finished | Paused:
     """An approval runs a tool, so the caller must pass each `state` at most once."""
     checkpoint = msgspec.json.decode(state, type=_Checkpoint)
-    reply = Reply(gateway, assignment, emit, checkpoint.tally)
+    reply = Reply(gateway, turn, emit, checkpoint.tally)
     verdict = "approved" if decision.approved else "denied"
     reply.show(AgentInterruptPart.model_validate({**checkpoint.interrupt, "decision": verdict}))
     if isinstance(checkpoint.work, AgentRun):
@@ -80,6 +75,6 @@ async def _carry_on(reply: Reply, work: ToolLoop | AgentRun) -> Finished | Pause
         Usage(
             input_tokens=reply.tally.largest_input_tokens,
             output_tokens=reply.tally.output_tokens,
-            context_tokens=reply.assignment.model.context_tokens,
+            context_tokens=reply.turn.model.context_tokens,
         )
     )

@@ -51,7 +51,7 @@ async def call_model(
     text: list[str] = []
     reasoning: list[str] = []
     calls: list[chat.ToolCall] = []
-    stream = reply.gateway.models.stream(reply.assignment.model, messages, tools=tools.definitions)
+    stream = reply.gateway.models.stream(reply.turn.model, messages, tools=tools.definitions)
     async with aclosing(stream) as outputs:
         async for output in outputs:
             if isinstance(output, chat.Text):

@@ -7,20 +7,10 @@ import msgspec
 from pydantic import BaseModel
 
 from threadkeep.gateway.context import Gateway
-from threadkeep.gateway.models.catalogue import Model
+from threadkeep.gateway.memory.turns import Turn
 from threadkeep.gateway.runs.events import Emit, part_event
 from threadkeep.gateway.tools.artifacts import Artifacts
 from threadkeep.gateway.tools.toolbox import ToolSet
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """Which reply is to be written, and by which model."""
-
-    owner_id: str
-    conversation_id: str
-    reply_id: str
-    model: Model
 
 
 @dataclass(frozen=True)
@@ -41,7 +31,7 @@ class Tally(msgspec.Struct):
 @dataclass
 class Reply:
     gateway: Gateway
-    assignment: Assignment
+    turn: Turn
     emit: Emit
     tally: Tally
 
@@ -51,7 +41,7 @@ class Reply:
 
     @property
     def tools(self) -> ToolSet:
-        return self.gateway.toolbox.offered_to(self.assignment.model)
+        return self.gateway.toolbox.offered_to(self.turn.model)
 
     def new_id(self) -> str:
         self.tally.ids += 1

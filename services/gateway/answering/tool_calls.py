@@ -63,9 +63,7 @@ def deny_call(reply: Reply, call: ToolCall, note: str | None) -> str:
 def _context(reply: Reply, call: ToolCall) -> CallContext:
     return CallContext(
         gateway=reply.gateway,
-        owner_id=reply.assignment.owner_id,
-        conversation_id=reply.assignment.conversation_id,
-        reply_id=reply.assignment.reply_id,
+        lease=reply.turn.lease,
         call_id=call.id,
         emit=reply.emit,
         artifacts=reply.artifacts,

@@ -40,7 +40,7 @@ async def run_loop(
         ]
         must_answer = loop.rounds >= max_rounds
         offered = NO_TOOLS if must_answer else tools
-        messages = fit_tool_results(reply.assignment.model, loop.messages, offered.tokens)
+        messages = fit_tool_results(reply.turn.model, loop.messages, offered.tokens)
         said = await call_model(reply, messages, offered, text_sink)
         if not said.tool_calls:
             return said.text

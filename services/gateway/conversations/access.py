@@ -20,7 +20,6 @@ FIRST_TITLE_CHARACTERS = 60
 @dataclass(frozen=True)
 class Opened:
     conversation: Conversation
-    created: bool
     custom_instructions: str
 
 
@@ -52,7 +51,6 @@ async def open_conversation(
         gateway.tasks.spawn(delete_marked(gateway, owner_id))
     return Opened(
         await _after_moves(gateway, owner_id, opened.conversation, opened.moving_owner_ids),
-        opened.created,
         opened.custom_instructions,
     )
 

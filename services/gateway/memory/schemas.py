@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from threadkeep.gateway.memory.pins import PIN_CHARACTERS
+from threadkeep.gateway.messages import Storage
 from threadkeep.gateway.schema import Id, Schema, Text, well_formed
 
 PinText = Annotated[
@@ -23,7 +24,7 @@ class ThreadMessage(Schema):
 
 class Thread(Schema):
     conversation_id: str
-    storage: Literal["synced", "device"]
+    storage: Storage
     restored: bool = Field(description="False when the model's memory is truly empty.")
     running_reply_id: str | None
     messages: list[ThreadMessage] = Field(description="Recent text, not the full chat.")

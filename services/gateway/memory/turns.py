@@ -14,7 +14,6 @@ from threadkeep.gateway.memory.claims import (
     State,
     end_turn,
     new_lease,
-    take_pause,
 )
 from threadkeep.gateway.memory.documents import document_sections
 from threadkeep.gateway.memory.prompt import build_prompt, room_beside
@@ -55,8 +54,6 @@ class Turn:
 class Begun:
     turn: Turn
     prompt: list[ChatMessage]
-    #: An estimate, for providers that report no usage.
-    prompt_tokens: int
     #: For a `thread-memory-status` part, when there is something to say.
     status: MemoryStatus | None
 
@@ -79,13 +76,12 @@ async def begin_turn(
     question: Question,
     *,
     model: Model,
+    budget: Budget,
     instructions: str,
-    reserved_tokens: int,
     synced: bool,
     use_history: bool,
 ) -> Begun | Claim:
     """Record the question and claim the reply, or return the claim that was made before."""
-    budget = budget_for(model, reserved_tokens)
     free = check_fits(question, budget, instructions)
     lease = new_lease(owner_id, conversation_id, reply_id)
     request = pb.BeginTurnRequest(
@@ -119,7 +115,6 @@ async def begin_turn(
     return Begun(
         Turn(lease, model, budget, branch),
         prompt.chat_messages(images),
-        prompt.tokens,
         _status(branch, rebuilt=rebuilt),
     )
 
@@ -138,21 +133,6 @@ def _status(branch: pb.Branch, *, rebuilt: bool) -> MemoryStatus | None:
     if rebuilt:
         return "consent-needed" if any(m.withheld for m in branch.messages) else "rebuilt"
     return "context-gone" if branch.has_gap and not branch.summaries else None
-
-
-async def resume_turn(
-    gateway: Gateway,
-    owner_id: str,
-    conversation_id: str,
-    reply_id: str,
-    interrupt_id: str,
-    *,
-    model: Model,
-    reserved_tokens: int = 0,
-) -> Turn | None:
-    """None if the reply is not waiting for this interrupt any more."""
-    lease = await take_pause(gateway, owner_id, conversation_id, reply_id, interrupt_id)
-    return lease and Turn(lease, model, budget_for(model, reserved_tokens), branch=None)
 
 
 async def complete_turn(

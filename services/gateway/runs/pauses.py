@@ -5,11 +5,12 @@ from functools import partial
 
 from redis.exceptions import RedisError
 
-from threadkeep.gateway.answering import answer as answering
+from threadkeep.gateway.answering.answer import resume
+from threadkeep.gateway.answering.reply import Decision
 from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.errors import Conflict
 from threadkeep.gateway.memory.claims import Claim, end_turn, find_claim, take_pause
-from threadkeep.gateway.memory.turns import resume_turn
+from threadkeep.gateway.memory.turns import Turn, budget_for
 from threadkeep.gateway.runs import endings
 from threadkeep.gateway.runs.frames import split_frames
 from threadkeep.gateway.runs.keys import ReplyKey
@@ -33,14 +34,14 @@ async def decide(gateway: Gateway, place: Place, request: DecisionRequest) -> No
     if checkpoint is None:
         raise NotWaiting
     model = await gateway.models.resolve(claim.model_id)
-    asked = answering.Assignment(place.owner_id, place.conversation_id, claim.reply_id, model)
-    decision = answering.Decision(request.approved, request.note)
-    work = partial(answering.resume, gateway, asked, checkpoint.state, decision)
+    decision = Decision(request.approved, request.note)
     with ExitStack() as held:
         held.enter_context(gateway.limits.runs.hold(place.owner_id))
-        turn = await resume_turn(gateway, place.owner_id, *key, request.interrupt_id, model=model)
-        if turn is None:
+        lease = await take_pause(gateway, place.owner_id, *key, request.interrupt_id)
+        if lease is None:
             raise NotWaiting
+        turn = Turn(lease, model, budget_for(model), branch=None)
+        work = partial(resume, gateway, turn, checkpoint.state, decision)
         run = Run(gateway, turn, place.heading_of(claim), split_frames(checkpoint.frames))
         gateway.runs.start(run, work, held.pop_all())
     with suppress(RedisError):

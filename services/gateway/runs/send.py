@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from threadkeep.gateway.answering import answer as answering
+from threadkeep.gateway.answering.answer import answer
 from threadkeep.gateway.answering.budget import reserved_tokens
 from threadkeep.gateway.attachments.intake import take_attachments
 from threadkeep.gateway.context import Gateway
@@ -30,9 +30,8 @@ async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIt
     gateway.limits.check_message(message.text)
     model = await gateway.models.resolve(request.model)
     context = await resolve_context(gateway, message.context)
-    reserved = reserved_tokens(gateway, model, context)
     question = turns.Question(message.id, message.parent_id, message.text)
-    budget = turns.budget_for(model, reserved)
+    budget = turns.budget_for(model, reserved_tokens(gateway, model, context))
     turns.check_fits(question, budget)
 
     with ExitStack() as held:
@@ -61,8 +60,8 @@ async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIt
             request.reply_id,
             replace(question, parent_id=parent_id),
             model=model,
+            budget=budget,
             instructions=opened.custom_instructions,
-            reserved_tokens=reserved,
             synced=place.synced,
             use_history=bool(request.use_history),
         )
@@ -75,8 +74,7 @@ async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIt
         run.log.append(Start(request.reply_id, heading))
         if begun.status:
             run.log.append(MemoryStatusEvent("memory", {"state": begun.status}))
-        asked = answering.Assignment(owner_id, place.conversation_id, request.reply_id, model)
-        work = partial(answering.answer, gateway, asked, begun.prompt, context)
+        work = partial(answer, gateway, begun.turn, begun.prompt, context)
         gateway.runs.start(run, work, held.pop_all())
     return run.log.read(after=0)
 

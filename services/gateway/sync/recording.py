@@ -57,12 +57,12 @@ async def read_branch_text(
     conversation_id: str,
     leaf_id: str,
     max_messages: int,
-    max_bytes: int = 0,
+    max_bytes: int,
 ) -> list[Message]:
     """The end of a branch, oldest first, with text and artifacts. Empty for an unknown leaf.
 
     A message with an `origin` holds text that the gateway did not record. The one that crosses
-    `max_bytes` is still returned; 0 sets no such limit.
+    `max_bytes` is still returned.
     """
     response = await history_of(gateway).ReadBranch(
         pb.ReadBranchRequest(
@@ -79,6 +79,6 @@ async def read_branch_text(
         newest_first.append(message := from_stored(stored))
         texts = (message.text, *(artifact.text for artifact in message.artifacts or ()))
         size += sum(len(text.encode()) for text in texts)
-        if 0 < max_bytes <= size:
+        if size >= max_bytes:
             break
     return newest_first[::-1]

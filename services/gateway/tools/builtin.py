@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, FiniteFloat, JsonValue, ValidationError
 from threadkeep.gateway.errors import ApiError
 from threadkeep.gateway.library.folders import read_file
 from threadkeep.gateway.library.library import Library
-from threadkeep.gateway.memory.pins import pin_decision
+from threadkeep.gateway.memory.pins import PIN_CHARACTERS, pin_decision
 from threadkeep.gateway.models.chat import ToolDefinition
 from threadkeep.gateway.runs.events import part_event
 from threadkeep.gateway.schema import describe_problems
@@ -97,17 +97,11 @@ class PinDecision(_BuiltIn):
     """Remember a decision that the user made, for the rest of this chat."""
 
     tool_name = "pin_decision"
-    text: Annotated[str, Field(min_length=1, max_length=300)]
+    text: Annotated[str, Field(min_length=1, max_length=PIN_CHARACTERS)]
 
     async def run(self, context: CallContext) -> JsonValue:
         try:
-            await pin_decision(
-                context.gateway,
-                context.owner_id,
-                context.conversation_id,
-                context.reply_id,
-                self.text,
-            )
+            await pin_decision(context.gateway, context.lease, self.text)
         except ApiError as error:
             raise ToolError(error.message) from error
         return "Pinned."

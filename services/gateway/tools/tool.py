@@ -10,6 +10,7 @@ from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.models.chat import ToolDefinition
 from threadkeep.gateway.runs.events import Emit
 from threadkeep.gateway.tools.artifacts import Artifacts
+from threadkeep.protos.threadstate.v1.threadstate_pb2 import Lease
 
 
 class ToolError(Exception):
@@ -21,9 +22,7 @@ class CallContext:
     """The call and the reply that a tool is working for."""
 
     gateway: Gateway
-    owner_id: str
-    conversation_id: str
-    reply_id: str
+    lease: Lease
     call_id: str
     emit: Emit
     artifacts: Artifacts

@@ -11,6 +11,7 @@ from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.conversations.convert import from_registry
 from threadkeep.gateway.conversations.schemas import Conversation
 from threadkeep.gateway.errors import Conflict, ConversationNotFound
+from threadkeep.gateway.memory.prompt import role_of
 from threadkeep.gateway.memory.thread import Thread
 from threadkeep.gateway.sync.storage import finish_if_sealed
 from threadkeep.gateway.sync.stored import history_of, json_of
@@ -139,7 +140,7 @@ def _remembered_text(
         {
             "id": message.id,
             "parentId": parent_id,
-            "role": "user" if message.role == threadstate_pb2.ROLE_USER else "assistant",
+            "role": role_of(message),
             "parts": [{"type": "text", "text": message.text}],
             "createdAt": conversation.last_active_at,
         }

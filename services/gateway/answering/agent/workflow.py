@@ -93,7 +93,7 @@ class Workflow:
         tools = reply.tools.without(WriteArtifact.tool_name)
         if run.loop is None:
             self._show(step_id, "act", title)
-            run.loop = ToolLoop(brief(run, reply.assignment.model, tools.tokens))
+            run.loop = ToolLoop(brief(run, reply.turn.model, tools.tokens))
         outcome = await run_loop(reply, run.loop, tools, unshown)
         if isinstance(outcome, AgentInterruptPart):
             return outcome
@@ -134,7 +134,7 @@ class Workflow:
         return closing
 
     async def _ask(self, text_sink: TextSink | None) -> str:
-        messages = brief(self._run, self._reply.assignment.model)
+        messages = brief(self._run, self._reply.turn.model)
         return (await call_model(self._reply, messages, text_sink=text_sink)).text
 
     def _show(self, step_id: str, phase: _Phase, title: str, outcome: str | None = None) -> None:
