@@ -147,6 +147,12 @@ class Usage(Schema):
     input_tokens: int = Field(ge=0)
     output_tokens: int = Field(ge=0)
     context_tokens: int = Field(ge=0)
+    reply_cut: bool | None = Field(
+        default=None, description="The model reached its length limit before it had finished."
+    )
+    prompt_cut: bool | None = Field(
+        default=None, description="The provider counted fewer tokens than it was sent."
+    )
 
 
 class Message(WithStatus):

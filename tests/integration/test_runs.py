@@ -46,6 +46,37 @@ async def test_a_reply_streams_and_is_stored_before_it_finishes(chat, model):
     assert await remembered(chat) == [f"Hi {script.marker}", "Hello there."]
 
 
+async def test_a_reply_cut_at_the_length_limit_is_stored_as_such(chat, model):
+    at_limit = Chunk({"choices": [{"finish_reason": "length"}]})
+    script = model.script(Reply(["Once upon", at_limit], sends_finish_reason=False), "The end.")
+
+    cut, whole = await chat.say(script.marker), await chat.say(script.marker)
+
+    told = [reply.events[-1]["messageMetadata"]["usage"] for reply in (cut, whole)]
+    assert [usage.get("replyCut") for usage in told] == [True, None]
+    stored = (await chat.http.get(f"/api/chat/{chat.id}/messages")).json()["messages"]
+    assert [message["usage"] for message in stored[1::2]] == told
+
+
+@pytest.mark.parametrize(
+    ("text", "counted", "is_cut"),
+    [
+        ("many words " * 4000, 4096, True),
+        ("many words " * 4000, 8100, None),
+        ("汉字" * 6500, 4096, True),
+        ("汉字" * 6500, 6500, None),
+        ("few words " * 500, 10, None),
+    ],
+    ids=["cut", "whole", "cut Chinese", "whole Chinese", "short and cached"],
+)
+async def test_a_prompt_that_the_provider_cut_is_reported(chat, model, text, counted, is_cut):
+    script = model.script(Reply(["Yes"], usage=(counted, 1)))
+
+    reply = await chat.say(f"{text} {script.marker}")
+
+    assert reply.events[-1]["messageMetadata"]["usage"].get("promptCut") is is_cut
+
+
 async def test_the_same_reply_id_never_calls_the_model_twice(chat, model):
     script = model.script(Reply(["Once ", Gate(), "only"]), "Twice")
     body = chat.body(script.marker)

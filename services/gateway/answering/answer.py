@@ -76,5 +76,7 @@ async def _carry_on(reply: Reply, work: ToolLoop | AgentRun) -> Finished | Pause
             input_tokens=reply.tally.largest_input_tokens,
             output_tokens=reply.tally.output_tokens,
             context_tokens=reply.turn.model.context_tokens,
+            reply_cut=reply.tally.reply_cut or None,
+            prompt_cut=reply.tally.prompt_cut or None,
         )
     )

@@ -5,6 +5,7 @@ from contextlib import aclosing
 
 from threadkeep.gateway.answering.reply import Reply
 from threadkeep.gateway.models import chat
+from threadkeep.gateway.models.truncation import was_cut
 from threadkeep.gateway.runs import events
 from threadkeep.gateway.tools.builtin import WriteArtifact
 from threadkeep.gateway.tools.toolbox import NO_TOOLS, ToolSet
@@ -69,6 +70,9 @@ async def call_model(
                 calls.append(output)
             else:
                 _count(reply, output)
+                reply.tally.prompt_cut |= was_cut(messages, output.input_tokens)
+                # A call that was cut fails as broken JSON, and the model gets another try.
+                reply.tally.reply_cut |= output.hit_length_limit and not calls
     thinking.close()
     answer.close()
     return chat.ChatMessage(

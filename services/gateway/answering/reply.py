@@ -20,12 +20,14 @@ class Decision:
 
 
 class Tally(msgspec.Struct):
-    """The counts that carry over a pause."""
+    """What carries over a pause."""
 
     ids: int = 0
     largest_input_tokens: int = 0
     output_tokens: int = 0
     tool_output_length: int = 0
+    reply_cut: bool = False
+    prompt_cut: bool = False
 
 
 @dataclass

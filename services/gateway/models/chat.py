@@ -55,6 +55,7 @@ class ToolCallFragment(msgspec.Struct):
 class Usage(msgspec.Struct, frozen=True):
     input_tokens: int
     output_tokens: int
+    hit_length_limit: bool = False
 
 
 Output = Text | Reasoning | ToolCallFragment | ToolCall | Usage

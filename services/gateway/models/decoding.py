@@ -67,6 +67,7 @@ class ReplyDecoder:
         self._calls = ToolCalls()
         self._usage = _Usage()
         self._written = 0
+        self._hit_length_limit = False
 
     def feed_stream(self, data: bytes) -> None:
         *lines, self._partial_line = (self._partial_line + data).split(b"\n")
@@ -99,6 +100,7 @@ class ReplyDecoder:
             raise ReportedError(choice.finish_reason)
         if choice.finish_reason:
             self.saw_finish_reason = True
+            self._hit_length_limit |= choice.finish_reason == "length"
 
     def take(self) -> list[Output]:
         """The outputs since the last call."""
@@ -111,6 +113,7 @@ class ReplyDecoder:
         usage = Usage(
             self._usage.prompt_tokens or request_bytes // BYTES_PER_TOKEN,
             self._usage.completion_tokens or -(-self._written // BYTES_PER_TOKEN),
+            self._hit_length_limit,
         )
         return [*self.take(), *self._tags.finish(), *self._calls.finish(), usage]
 

@@ -177,4 +177,4 @@ def part_event(part: BaseModel) -> PartEvent:
 
 
 def finish_event(usage: Usage | None) -> Finish:
-    return Finish({"usage": usage.model_dump()} if usage else {})
+    return Finish({"usage": usage.model_dump(exclude_none=True)} if usage else {})
