@@ -74,7 +74,7 @@ class ReplyStore:
 
     def __init__(self, redis: Redis, stream_seconds: int) -> None:
         self._redis = redis
-        self._stream_seconds = stream_seconds
+        self.stream_seconds = stream_seconds
         self._append = redis.register_script(_APPEND)
         self._save = redis.register_script(_SAVE)
         self._forget = redis.register_script(_FORGET)
@@ -82,7 +82,7 @@ class ReplyStore:
     async def append(self, batches: Iterable[Batch]) -> list[bool]:
         """Write the batches of many replies in one round trip, and say which were taken."""
         keys: list[str] = []
-        values: list[int | bytes] = [self._stream_seconds]
+        values: list[int | bytes] = [self.stream_seconds]
         for reply, after, frames in batches:
             keys += _with_guards(reply.stream, reply.conversation_id)
             values += (after, after + len(frames), b"".join(frames))
