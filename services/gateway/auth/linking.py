@@ -11,7 +11,7 @@ from threadkeep.gateway.auth.cookies import new_device, read_cookie, write_cooki
 from threadkeep.gateway.auth.identity import Identity, announce_change
 from threadkeep.gateway.auth.secrets import code_digest, new_cookie
 from threadkeep.gateway.context import Gateway
-from threadkeep.gateway.conversations.moves import move_into
+from threadkeep.gateway.conversations.moves import merged_topic, move_into
 from threadkeep.gateway.errors import Forbidden, NotFound, Unavailable
 from threadkeep.gateway.hints.publish import publish_hint
 from threadkeep.protos.registry.v1 import registry_pb2 as pb
@@ -48,4 +48,6 @@ async def follow_merge(
         announce_change(gateway, previous.owner_id)
     with suppress(Unavailable):
         await move_into(gateway, owner_id, moving_owner_ids)
+    if previous and previous.owner_id in moving_owner_ids:
+        gateway.bus.publish(merged_topic(previous.owner_id), owner_id)
     publish_hint(gateway, owner_id, None)

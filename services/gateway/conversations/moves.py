@@ -10,6 +10,11 @@ from threadkeep.protos.threadstate.v1 import threadstate_pb2
 SWEEP_PAGE_SIZE = 100
 
 
+def merged_topic(owner_id: str) -> str:
+    """Its payload is the owner whom this one has been merged into."""
+    return f"merged:{owner_id}"
+
+
 async def move_into(gateway: Gateway, owner_id: str, merged_owner_ids: Iterable[str]) -> None:
     """Safe to repeat, and to run on several replicas at once."""
     moves = [{"from_owner_id": merged, "to_owner_id": owner_id} for merged in merged_owner_ids]

@@ -12,7 +12,7 @@ from contextlib import suppress
 from redis.exceptions import RedisError
 
 from threadkeep.gateway.context import Gateway
-from threadkeep.gateway.errors import ApiError, ConversationNotFound
+from threadkeep.gateway.errors import ApiError, ConversationDeleted
 from threadkeep.gateway.memory.claims import Claim, find_claim
 from threadkeep.gateway.runs import endings
 from threadkeep.gateway.runs.events import Event, Start
@@ -38,11 +38,11 @@ class Follower:
         self._ended = False
 
     async def read(self, *, follow: bool = True) -> AsyncIterator[bytes]:
-        """Closes without [DONE] if a service is away: the next request then reports which."""
+        """Closes without [DONE] if a service is away or the owner has changed, to be reopened."""
         try:
             async for data in self._read(follow):
                 yield data
-        except ConversationNotFound:
+        except ConversationDeleted:
             yield self._end_with(endings.failure(endings.DELETED))
         except ApiError:
             return
@@ -73,7 +73,7 @@ class Follower:
     async def _check_claim(self) -> None:
         claim = await find_claim(self._gateway, self._place.owner_id, *self._key)
         if claim is None:
-            raise ConversationNotFound
+            raise ConversationDeleted(self._place.owner_id, self._place.conversation_id)
         self._claim = claim
 
     async def _stored_frames(self, after: int, wait_seconds: float = 0) -> list[bytes]:

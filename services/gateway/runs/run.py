@@ -12,6 +12,7 @@ from threadkeep.gateway.answering.answer import Finished, Paused
 from threadkeep.gateway.bus import RECONNECTED
 from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.conversations.deletion import erase
+from threadkeep.gateway.conversations.moves import merged_topic
 from threadkeep.gateway.errors import ApiError, ConversationDeleted, TooLarge
 from threadkeep.gateway.memory.claims import Ending, Interruption, State, end_turn
 from threadkeep.gateway.memory.turns import Turn, complete_turn
@@ -71,6 +72,7 @@ class Run:
             bus.subscribe(
                 deleted_topic(self.key.conversation_id), lambda _: self.interrupt("deleted")
             ),
+            bus.subscribe(merged_topic(self.lease.owner_id), self._change_owner),
             bus.subscribe(RECONNECTED, lambda _: mirror.rewrite(self._copy)),
         ):
             last = await self._last_event(work)
@@ -81,6 +83,10 @@ class Run:
             mirror.abandon(self._copy)
         else:
             await mirror.next_batch()
+
+    def _change_owner(self, owner_id: str) -> None:
+        """After a link or sign-in. Every later call takes the owner from the lease."""
+        self.lease.owner_id = owner_id
 
     async def _last_event(self, work: Work) -> Event:
         try:

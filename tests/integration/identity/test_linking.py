@@ -1,6 +1,7 @@
 from tests.support.owners import LIST, credentials_of, error_of, issue, listed_ids, redeem
 from tests.support.remains import database, places_holding, schemas_holding, unique_word
 from tests.support.waiting import eventually
+from threadkeep.testing.model import Gate, Reply
 
 FORBIDDEN = (403, "FORBIDDEN")
 
@@ -26,6 +27,19 @@ async def test_linking_keeps_both_sides_chats_and_their_memory(client, other, mo
     assert word in script.requests()[0].prompt
     transcript = (await client.http.get(f"/api/chat/{theirs.id}/messages")).json()
     assert len(transcript["messages"]) == 4
+
+
+async def test_a_reply_goes_on_through_a_link(client, other, model):
+    chat, script = other.chat(), model.script(Reply(["Before ", Gate(), "and after"]))
+    reply = await chat.start(script.marker)
+    await reply.until("text-delta")
+
+    await link(client, other)
+    script.release()
+
+    assert (await reply.to_end()).ending == "finish"
+    _, stored = (await client.http.get(f"/api/chat/{chat.id}/messages")).json()["messages"]
+    assert stored["parts"] == [{"type": "text", "text": "Before and after"}]
 
 
 async def test_a_link_code_works_once_and_a_newer_one_replaces_it(
