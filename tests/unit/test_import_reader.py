@@ -198,6 +198,18 @@ def test_half_an_emoji_spoils_neither_its_message_nor_the_file():
     assert message["parts"] == [text(said.replace("\ude00", "\ufffd").replace("\ud83d", "\ufffd"))]
 
 
+@pytest.mark.parametrize("number", ["nan", "inf", "-inf"])
+def test_a_number_that_only_python_writes_spoils_nothing(number):
+    padded = exports.open_webui("Before") | {"padding": "x" * 200_000}
+    items = [padded, exports.open_webui("Is it NaN, or: Infinity]"), exports.open_webui("After")]
+    clean = read(as_json(items))
+
+    items[1]["meta"] = {"score": float(number)}
+
+    assert read(as_json(items)) == clean
+    assert "NaN or Infinity" in read(as_json(items)[:-200])[-1].reason
+
+
 def test_broken_conversations_are_named_while_the_rest_go_in():
     huge = {"name": "Huge", "chat_messages": [{"sender": "human", "text": "x" * (9 << 20)}]}
     broken = [{"title": "Stranger"}, {"title": "Bad", "mapping": 7}, {"chat_messages": []}, huge]

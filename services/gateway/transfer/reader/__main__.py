@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from threadkeep.gateway.limits.settings import LimitSettings
 from threadkeep.gateway.transfer import frames
 from threadkeep.gateway.transfer.reader.conversations import frames_of, reader_for, title_of
-from threadkeep.gateway.transfer.reader.documents import Document, Upload
+from threadkeep.gateway.transfer.reader.documents import Document, Unrepairable, Upload
 from threadkeep.gateway.transfer.schemas import FORMAT, VERSION, ExportedFile
 from threadkeep.gateway.workers import limit_own_memory
 
@@ -38,6 +38,8 @@ class Reading:
             yield from self._by_shape()
         except ijson.JSONError:
             self.problem = "is not valid JSON, or is cut short"
+        except Unrepairable:
+            self.problem = "holds NaN or Infinity, and is too large or too damaged to read past it"
         except DAMAGE:
             self.problem = "is damaged or protected by a password"
         except MemoryError:

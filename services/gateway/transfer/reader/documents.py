@@ -4,9 +4,10 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import IO, Any
 
@@ -18,7 +19,17 @@ _SURROGATE_ESCAPE = re.compile(
     r"(\\(?<!\\\\)\\*+)u(?:(d[89ab]..\\ud[c-f]..)|d[89a-f]..)",
     re.IGNORECASE,
 )
+_NOT_A_NUMBER = re.compile("NaN|Infinity")
 _ASSET_ID = re.compile(r"file[-_][0-9a-z]+", re.IGNORECASE)
+
+
+class Unrepairable(Exception):
+    """A document with NaN or Infinity in it could not be read whole."""
+
+
+def _parse(chunks: Iterable[bytes], path: str) -> Iterator[Any]:
+    values: Iterator[Any] = ijson.items(ijson.from_iter(iter(chunks)), path, multiple_values=True)
+    return values
 
 
 def _replace_if_lone(escape: re.Match[str]) -> str:
@@ -37,10 +48,24 @@ class Document:
 
     def values(self, path: str) -> Iterator[Any]:
         """The values at an ijson path. Numbers with a fraction come as decimals."""
-        values: Iterator[Any] = ijson.items(
-            ijson.from_iter(self._chunks()), path, multiple_values=True
-        )
-        return values
+        count = 0
+        try:
+            for value in _parse(self._chunks(), path):
+                count += 1
+                yield value
+        except ijson.JSONError as error:
+            # The parser's message quotes the text at which it stopped.
+            if not _NOT_A_NUMBER.search(str(error)):
+                raise
+            yield from islice(_parse([self._with_nulls()], path), count, None)
+
+    def _with_nulls(self) -> bytes:
+        """Python writes NaN and Infinity. Only its own parser reads them, and it cannot stream."""
+        try:
+            whole = json.loads(b"".join(self._chunks()), parse_constant=lambda _: None)
+            return json.dumps(whole).encode()
+        except (ValueError, MemoryError):
+            raise Unrepairable from None
 
     def _open_text(self) -> IO[str]:
         with self.open_bytes() as start:
