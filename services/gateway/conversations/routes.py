@@ -13,6 +13,7 @@ from threadkeep.gateway.context import CurrentGateway, gateway_of
 from threadkeep.gateway.conversations import deletion, metadata, schemas
 from threadkeep.gateway.conversations.access import require_conversation
 from threadkeep.gateway.conversations.listing import read_list
+from threadkeep.gateway.conversations.preferences import read_instructions, write_instructions
 from threadkeep.gateway.conversations.settings import ConversationSettings
 from threadkeep.gateway.conversations.sweep import sweep_forever
 from threadkeep.gateway.errors import ApiError, ConversationDeleted, InvalidRequest
@@ -114,17 +115,13 @@ async def select_conversation(
 
 @router.get("/preferences")
 async def get_preferences(caller: Caller, gateway: CurrentGateway) -> schemas.Preferences:
-    found = await gateway.registry.GetOwner(pb.GetOwnerRequest(owner_id=caller.owner_id))
-    return schemas.Preferences(custom_instructions=found.owner.custom_instructions)
+    text = await read_instructions(gateway, caller.owner_id)
+    return schemas.Preferences(custom_instructions=text)
 
 
 @router.put("/preferences")
 async def put_preferences(
     body: schemas.Preferences, caller: Caller, gateway: CurrentGateway
 ) -> schemas.Preferences:
-    await gateway.registry.UpdateOwner(
-        pb.UpdateOwnerRequest(
-            owner_id=caller.owner_id, custom_instructions=body.custom_instructions
-        )
-    )
+    await write_instructions(gateway, caller.owner_id, body.custom_instructions)
     return body

@@ -11,6 +11,7 @@ from threadkeep.gateway.answering.budget import reserved_tokens
 from threadkeep.gateway.auth.dependencies import Caller
 from threadkeep.gateway.context import CurrentGateway, Gateway, gateway_of
 from threadkeep.gateway.conversations.access import require_conversation
+from threadkeep.gateway.conversations.preferences import read_instructions
 from threadkeep.gateway.memory import schemas, views
 from threadkeep.gateway.memory.budget import Budget
 from threadkeep.gateway.memory.rebuild import rebuild_branch
@@ -19,7 +20,6 @@ from threadkeep.gateway.memory.summaries import Summariser
 from threadkeep.gateway.memory.thread import Thread
 from threadkeep.gateway.memory.turns import budget_for
 from threadkeep.gateway.schema import ConversationId, Id
-from threadkeep.protos.registry.v1.registry_pb2 import GetOwnerRequest
 from threadkeep.protos.threadstate.v1 import threadstate_pb2 as pb
 
 HYDRATION_WINDOW = pb.Window(max_messages=50, max_bytes=128 * 1024)
@@ -79,9 +79,9 @@ async def get_memory(
     window = budget.window()
     window.max_messages -= 1  # the coming question's place
     response = await Thread(gateway, caller.owner_id, conversation_id).read(leaf_id, window)
-    owner = (await gateway.registry.GetOwner(GetOwnerRequest(owner_id=caller.owner_id))).owner
+    instructions = await read_instructions(gateway, caller.owner_id)
     synced = conversation.storage == "synced"
-    return views.memory_of(response.branch, owner.custom_instructions, budget, synced=synced)
+    return views.memory_of(response.branch, instructions, budget, synced=synced)
 
 
 @router.post("/{conversationId}/memory/rebuild", status_code=204)

@@ -44,6 +44,17 @@ class File(_Frame):
     data: bytes
 
 
+class Pins(_Frame):
+    """The pinned decisions of a conversation that has ended."""
+
+    source_id: str
+    texts: list[str]
+
+
+class Instructions(_Frame):
+    text: str
+
+
 class Skip(_Frame):
     title: str
     reason: str
@@ -60,8 +71,8 @@ class Refusal(_Frame):
     over_limit: bool = False
 
 
-ConversationFrame = Start | Batch | End | File
-Frame = ConversationFrame | Skip | Progress | Refusal
+ConversationFrame = Start | Batch | End | File | Pins
+Frame = ConversationFrame | Instructions | Skip | Progress | Refusal
 
 _decoder = msgspec.msgpack.Decoder(Frame)
 

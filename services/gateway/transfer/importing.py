@@ -20,8 +20,10 @@ from threadkeep.gateway.errors import (
     TooLarge,
 )
 from threadkeep.gateway.hints.publish import publish_hint
+from threadkeep.gateway.memory.thread import Thread
 from threadkeep.gateway.sync.stored import history_of
 from threadkeep.gateway.transfer import frames, reader
+from threadkeep.gateway.transfer.memory import restore_instructions, restore_pins
 from threadkeep.gateway.transfer.pipeline import Pipeline
 from threadkeep.gateway.transfer.schemas import ImportReport, Skipped
 from threadkeep.gateway.workers import worker
@@ -47,12 +49,15 @@ class Target:
 
 
 class Import:
-    def __init__(self, gateway: Gateway, owner_id: str, *, restore_deleted: bool) -> None:
+    def __init__(
+        self, gateway: Gateway, owner_id: str, *, restore_deleted: bool, restore_memory: bool
+    ) -> None:
         self.report = ImportReport()
         self._gateway = gateway
         self._history = history_of(gateway)
         self._owner_id = owner_id
         self._restore_deleted = restore_deleted
+        self._restore_memory = restore_memory
         # By the file's own id. A conversation that is skipped is removed.
         self._targets: dict[str, Target] = {}
 
@@ -71,6 +76,8 @@ class Import:
                     raise (TooLarge if frame.over_limit else InvalidRequest)(frame.reason)
                 elif isinstance(frame, frames.Skip):
                     self._skip(frame.title, frame.reason)
+                elif isinstance(frame, frames.Instructions):
+                    await self._add_instructions(frame.text)
                 else:
                     await pipeline.add(frame.source_id, partial(self._store, frame))
                     # A file may be many times the size of a batch.
@@ -117,13 +124,15 @@ class Import:
             await self._continue(target, frame)
 
     async def _continue(
-        self, target: Target, frame: frames.Batch | frames.End | frames.File
+        self, target: Target, frame: frames.Batch | frames.End | frames.File | frames.Pins
     ) -> None:
         try:
             if isinstance(frame, frames.Batch):
                 await self._add_messages(target, frame)
             elif isinstance(frame, frames.End):
                 await self._finish(target, frame.active_leaf_id)
+            elif isinstance(frame, frames.Pins):
+                await self._add_pins(target, frame.texts)
             else:
                 await store_file(
                     self._gateway, self._owner_id, target.id, frame.id, frame.data, if_named=True
@@ -146,6 +155,17 @@ class Import:
         target.active_leaf_id = pushed.active_leaf_id
         if reason := next((c.reason for c in pushed.conflicts if c.reason), None):
             self._skip(target.title, f"Some of its messages were left out. {reason}")
+
+    async def _add_pins(self, target: Target, texts: list[str]) -> None:
+        thread = Thread(self._gateway, self._owner_id, target.id)
+        if reason := await restore_pins(thread, texts, consent=self._restore_memory):
+            self._skip(target.title, f"Pinned decisions were left out. {reason}")
+
+    async def _add_instructions(self, text: str) -> None:
+        if reason := await restore_instructions(
+            self._gateway, self._owner_id, text, consent=self._restore_memory
+        ):
+            self._skip("Custom instructions", reason)
 
     async def _finish(self, target: Target, active_leaf_id: str | None) -> None:
         if not target.gained:

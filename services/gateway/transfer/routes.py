@@ -13,12 +13,12 @@ from starlette.datastructures import UploadFile
 from threadkeep.gateway.auth.dependencies import StreamingCaller
 from threadkeep.gateway.context import CurrentGateway
 from threadkeep.gateway.conversations.access import require_conversation
+from threadkeep.gateway.conversations.preferences import read_instructions
 from threadkeep.gateway.errors import ApiError, ErrorBody, InvalidRequest, Unavailable
 from threadkeep.gateway.schema import Id
 from threadkeep.gateway.transfer.exporting import Exporter, all_conversations
 from threadkeep.gateway.transfer.importing import Import
 from threadkeep.gateway.transfer.schemas import Export, ImportProgress, ImportReport
-from threadkeep.protos.registry.v1 import registry_pb2
 
 EVENT_STREAM = "text/event-stream"
 PROGRESS_SECONDS = 0.25
@@ -78,13 +78,17 @@ async def import_file(
     caller: StreamingCaller,
     gateway: CurrentGateway,
     restore_deleted: Annotated[bool, Query(alias="restoreDeleted")] = False,
+    restore_memory: Annotated[bool, Query(alias="restoreMemory")] = False,
     accept: Annotated[str, Header(include_in_schema=False)] = "",
 ) -> Response:
     """Imports a ZIP or JSON export. Importing it again adds only what is new.
 
+    Custom instructions and pinned decisions reach the model, so they need `restoreMemory`.
     With `Accept: text/event-stream`, it sends `progress` events and then `done` or `error`.
     """
-    work = Import(gateway, caller.owner_id, restore_deleted=restore_deleted)
+    work = Import(
+        gateway, caller.owner_id, restore_deleted=restore_deleted, restore_memory=restore_memory
+    )
     if EVENT_STREAM in accept:
         headers = {"X-Accel-Buffering": "no"}
         return StreamingResponse(_with_progress(work, upload), 200, headers, EVENT_STREAM)
@@ -105,8 +109,7 @@ async def export(
         conversations = [await require_conversation(gateway, owner_id, conversation_id)]
     else:
         conversations = await all_conversations(gateway, owner_id)
-        found = await gateway.registry.GetOwner(registry_pb2.GetOwnerRequest(owner_id=owner_id))
-        instructions = found.owner.custom_instructions
+        instructions = await read_instructions(gateway, owner_id)
     chunks = Exporter(gateway, owner_id).chunks(conversations, instructions)
     first = await anext(chunks)
 

@@ -10,6 +10,8 @@ from threadkeep.gateway.schema import Id, Schema, Text
 FORMAT: Final = "threadkeep"
 VERSION: Final = 1
 
+_ON_REQUEST = "Imported only with `restoreMemory`."
+
 
 class ExportedConversation(Schema):
     id: Id
@@ -19,7 +21,7 @@ class ExportedConversation(Schema):
     created_at: AwareDatetime | None = None
     last_active_at: AwareDatetime | None = None
     active_leaf_id: Id | None = None
-    pinned_decisions: list[Text] = Field(default=[], description="Not read by import.")
+    pinned_decisions: list[Text] = Field(default=[], description=_ON_REQUEST)
     partial: bool = Field(
         default=False, description="Only the recent text that the server has of a device-only chat."
     )
@@ -35,7 +37,7 @@ class ExportedFile(Schema):
 class Export(Schema):
     format: Literal["threadkeep"]
     version: Literal[1]
-    custom_instructions: Text = Field(default="", description="Not read by import.")
+    custom_instructions: Text = Field(default="", description=_ON_REQUEST)
     conversations: list[ExportedConversation]
     files: list[ExportedFile] = Field(default=[], description="The bytes of attachments.")
 

@@ -1,6 +1,7 @@
 """An export holds everything, and survives a round trip through an empty install."""
 
 import base64
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -138,6 +139,36 @@ async def test_an_export_has_instructions_files_and_what_is_known_of_device_chat
     assert (await export(client, conversationId=synced.id))["conversations"] == [whole]
     report = await import_file(client, as_json(everything))
     assert (report["imported"], report["unchanged"], len(report["skipped"])) == (0, 1, 1)
+
+
+async def test_instructions_and_pins_come_back_on_request_and_replace_nothing(stack, client, model):
+    chat = client.chat()
+    await chat.say("Hello")
+    await client.http.put("/api/preferences", json={"customInstructions": "Be brief"})
+    await client.http.post(f"/api/chat/{chat.id}/memory/pins", json={"text": "Use metres"})
+    exported = await export(client)
+    exported["conversations"][0]["pinnedDecisions"].insert(0, "Too long " * 50)
+    data = as_json(exported)
+
+    async with ChatClient(stack.url) as newcomer:
+
+        async def next_prompt():
+            (row,) = (await newcomer.list())["conversations"]
+            script = model.script("Yes")
+            await newcomer.chat(conversation_id=row["id"]).say(script.marker)
+            return script.requests()[0].prompt
+
+        unasked = await import_file(newcomer, data)
+        assert {skip["title"] for skip in unasked["skipped"]} == {"Hello", "Custom instructions"}
+        assert not re.search("Be brief|Use metres", await next_prompt())
+
+        (too_long,) = (await import_file(newcomer, data, restoreMemory=True))["skipped"]
+        assert "300" in too_long["reason"]
+        assert re.findall("Be brief|Use metres", await next_prompt()) == ["Be brief", "Use metres"]
+
+        await newcomer.http.put("/api/preferences", json={"customInstructions": "Be mine"})
+        await import_file(newcomer, data, restoreMemory=True)
+        assert re.findall(r"Be \w+|Use metres", await next_prompt()) == ["Be mine", "Use metres"]
 
 
 @pytest.mark.parametrize("service", ["history", "threadstate"])

@@ -65,6 +65,8 @@ class Reading:
             return
         self.is_export = True
         yield from self._conversations(self._document.values("conversations.item"))
+        if (instructions := self._member("customInstructions")) and isinstance(instructions, str):
+            yield frames.Instructions(instructions)
         for item in self._document.values("files.item"):
             try:
                 file = ExportedFile.model_validate(item)

@@ -69,6 +69,8 @@ def frames_of(item: dict[str, Any], read: Reader) -> Iterator[frames.Frame]:
         yield start
         yield from _batches(start.source_id, rows)
         yield frames.End(start.source_id, leaf_id)
+        if draft.pinned_decisions:
+            yield frames.Pins(start.source_id, draft.pinned_decisions)
         for node in draft.nodes:
             for file_id, load in node.files.items():
                 yield frames.File(start.source_id, file_id, load())

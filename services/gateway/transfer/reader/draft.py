@@ -76,6 +76,7 @@ class Draft:
     created_at: datetime | None
     last_active_at: datetime | None
     pinned: bool = False
+    pinned_decisions: list[str] = field(default_factory=list)
     #: Other products export chats that were opened and never used.
     keep_if_empty: bool = False
 

@@ -20,6 +20,7 @@ class Conversation(Exported):
     createdAt: Time | None = None
     lastActiveAt: Time | None = None
     activeLeafId: str | None = None
+    pinnedDecisions: list[str] = []
     messages: list[Entry]
 
 
@@ -36,5 +37,6 @@ def read(item: dict[str, Any]) -> Draft:
         created_at=chat.createdAt,
         last_active_at=chat.lastActiveAt,
         pinned=chat.pinned,
+        pinned_decisions=chat.pinnedDecisions,
         keep_if_empty=True,
     )
