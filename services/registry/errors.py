@@ -12,6 +12,11 @@ class OwnerChanged(Conflict):
     default_message = "The owner is unknown or was merged into another. List again, then retry."
 
 
+class ConversationIdUnused(NotFound):
+    reason = "CONVERSATION_ID_UNUSED"
+    default_message = "No conversation has this id."
+
+
 class CredentialNotFound(NotFound):
     reason = "CREDENTIAL_NOT_FOUND"
     default_message = "No such credential."

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 import redis
 
-from tests.support.chat import ChatClient
+from tests.support.chat import ChatClient, new_id
 from threadkeep.gateway.runs.run import MAX_REPLY_MEGABYTES
 from threadkeep.testing.model import Chunk, Disconnect, Gate, Refusal, Reply, Say, Think
 
@@ -75,6 +75,18 @@ async def test_a_prompt_that_the_provider_cut_is_reported(chat, model, text, cou
     reply = await chat.say(f"{text} {script.marker}")
 
     assert reply.events[-1]["messageMetadata"]["usage"].get("promptCut") is is_cut
+
+
+async def test_a_refused_first_send_creates_no_conversation(client, chat):
+    file = {"id": new_id(), "name": "a.bin", "mediaType": "a/b", "size": 6, "data": "YWJjZAAB"}
+
+    orphan = await chat.post("Hello", parent_id=new_id())
+    unreadable = await chat.post("Hello", message={"attachments": [file]})
+
+    assert (orphan.status_code, unreadable.status_code) == (400, 400)
+    assert "unknown parent" in orphan.json()["message"]
+    assert (await client.list())["conversations"] == []
+    await chat.say("The id is still free")
 
 
 async def test_the_same_reply_id_never_calls_the_model_twice(chat, model):

@@ -29,7 +29,7 @@ class Attached:
             self.sections.append(f"Attached file: {name}\n\n{await read_text(data)}")
 
 
-async def _read_uploads(gateway: Gateway, uploads: Sequence[AttachmentUpload]) -> Attached:
+async def read_uploads(gateway: Gateway, uploads: Sequence[AttachmentUpload]) -> Attached:
     """Read the files that a send carries, or refuse the send before anything is stored."""
     if len(uploads) > MAX_FILES:
         raise TooLarge(f"A message may have at most {MAX_FILES} attachments.")
@@ -61,18 +61,14 @@ async def read_stored(
     return attached
 
 
-async def take_attachments(
+async def store_uploads(
     gateway: Gateway,
     owner_id: str,
     conversation_id: str,
     uploads: Sequence[AttachmentUpload],
-    *,
-    synced: bool,
-) -> Attached:
-    """Read a send's files and, for a synced conversation, store them. Safe to repeat."""
-    attached = await _read_uploads(gateway, uploads)
-    if not synced:
-        return attached
+    attached: Attached,
+) -> None:
+    """Store a synced send's files, and add to `attached` those that it only names. Repeatable."""
     try:
         for upload in uploads:
             if upload.data is not None:
@@ -81,4 +77,3 @@ async def take_attachments(
         await read_stored(gateway, owner_id, conversation_id, sent_before, attached)
     except Conflict as error:
         await finish_if_sealed(gateway, owner_id, conversation_id, error)
-    return attached

@@ -9,7 +9,12 @@ from threadkeep.gateway.conversations.convert import from_registry, registry_sto
 from threadkeep.gateway.conversations.deletion import delete_marked
 from threadkeep.gateway.conversations.moves import move_into
 from threadkeep.gateway.conversations.schemas import Conversation
-from threadkeep.gateway.errors import ConversationNotFound, HistoryUnavailable
+from threadkeep.gateway.errors import (
+    ConversationNotFound,
+    HistoryUnavailable,
+    InvalidRequest,
+    NotFound,
+)
 from threadkeep.gateway.hints.publish import publish_hint
 from threadkeep.gateway.messages import Storage
 from threadkeep.protos.registry.v1 import registry_pb2 as pb
@@ -34,18 +39,31 @@ async def require_conversation(
 
 
 async def open_conversation(
-    gateway: Gateway, owner_id: str, conversation_id: str, *, text: str, storage: Storage | None
+    gateway: Gateway,
+    owner_id: str,
+    conversation_id: str,
+    *,
+    text: str,
+    storage: Storage | None,
+    has_parent: bool,
 ) -> Opened:
     """Starts a send. `text` and `storage` matter only if this creates the conversation."""
-    opened = await gateway.registry.OpenConversation(
-        pb.OpenConversationRequest(
-            owner_id=owner_id,
-            conversation_id=conversation_id,
-            title=_first_title(text),
-            storage=registry_storage(gateway, storage),
-            retain=gateway.conversation_settings.retain_conversations,
-        )
+    new_storage = registry_storage(gateway, storage)
+    request = pb.OpenConversationRequest(
+        owner_id=owner_id,
+        conversation_id=conversation_id,
+        title=_first_title(text),
+        storage=new_storage,
+        retain=gateway.conversation_settings.retain_conversations,
+        # History would refuse the parent, and leave the new conversation empty.
+        must_exist=has_parent and new_storage == pb.STORAGE_SYNCED,
     )
+    try:
+        opened = await gateway.registry.OpenConversation(request)
+    except NotFound as error:
+        if error.reason == "CONVERSATION_ID_UNUSED":
+            raise InvalidRequest("message.parentId: unknown parent") from None
+        raise
     publish_hint(gateway, owner_id, None)
     if opened.evicted:
         gateway.tasks.spawn(delete_marked(gateway, owner_id))

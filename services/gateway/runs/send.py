@@ -8,7 +8,7 @@ from functools import partial
 
 from threadkeep.gateway.answering.answer import answer
 from threadkeep.gateway.answering.budget import reserved_tokens
-from threadkeep.gateway.attachments.intake import take_attachments
+from threadkeep.gateway.attachments.intake import read_uploads, store_uploads
 from threadkeep.gateway.context import Gateway
 from threadkeep.gateway.conversations.access import open_conversation, refuse_undone_conversion
 from threadkeep.gateway.errors import InvalidRequest
@@ -30,24 +30,27 @@ async def send(gateway: Gateway, owner_id: str, request: SendRequest) -> AsyncIt
     gateway.limits.check_message(message.text)
     model = await gateway.models.resolve(request.model)
     context = await resolve_context(gateway, message.context)
-    question = turns.Question(message.id, message.parent_id, message.text)
     budget = turns.budget_for(model, reserved_tokens(gateway, model, context))
-    turns.check_fits(question, budget)
+    uploads = message.attachments or ()
 
     with ExitStack() as held:
         held.enter_context(gateway.limits.runs.hold(owner_id))
+        # What can be refused without the conversation is refused before it is created.
+        attached = await read_uploads(gateway, uploads)
+        question = turns.Question(message.id, message.parent_id, message.text, (), attached.images)
+        turns.check_fits(question, budget)
         opened = await open_conversation(
             gateway,
             owner_id,
             request.conversation_id,
             text=_title_text(message),
             storage=request.storage,
+            has_parent=message.parent_id is not None,
         )
         refuse_undone_conversion(opened.conversation, request.device_since)
         place = Place.of(owner_id, opened.conversation)
-        attached = await take_attachments(
-            gateway, owner_id, place.conversation_id, message.attachments or (), synced=place.synced
-        )
+        if place.synced:
+            await store_uploads(gateway, owner_id, place.conversation_id, uploads, attached)
         sections = (*context.sections, *attached.sections)
         question = replace(question, attached=sections, images=attached.images)
         # Again, now that all of it is known: History must not keep a question that is refused.

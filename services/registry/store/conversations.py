@@ -5,7 +5,7 @@ from datetime import UTC
 from threadkeep.common.database import Pool
 from threadkeep.common.errors import ConversationDeleted, ConversationNotFound, ServiceError
 from threadkeep.protos.registry.v1 import registry_pb2 as pb
-from threadkeep.registry.errors import OwnerChanged
+from threadkeep.registry.errors import ConversationIdUnused, OwnerChanged
 from threadkeep.registry.rules import Title
 from threadkeep.registry.store import rows
 
@@ -24,7 +24,7 @@ WITH o AS (
     UPDATE registry.owners SET {ADVANCE_CURSOR}, selected_conversation_id = $2
     WHERE id = $1 AND merged_into IS NULL AND NOT EXISTS (
         SELECT FROM registry.conversations WHERE id = $2 AND (owner_id <> $1 OR state <> 'live')
-    )
+    ) AND (NOT $6 OR EXISTS (SELECT FROM registry.conversations WHERE id = $2))
     RETURNING cursor, cursor_at, custom_instructions
 )
 INSERT INTO registry.conversations AS c
@@ -88,6 +88,8 @@ WHERE id = $1 AND EXISTS (
 RETURNING true
 """
 
+_IS_UNUSED = "SELECT NOT EXISTS (SELECT FROM registry.conversations WHERE id = $1)"
+
 _WHY_REFUSED = """
 SELECT (SELECT state FROM registry.conversations WHERE owner_id = $1 AND id = $2)
 FROM registry.owners WHERE id = $1 AND merged_into IS NULL
@@ -116,8 +118,10 @@ async def open_for_send(
     key = request.owner_id, request.conversation_id
     title = Title.of(request.title)
     synced = request.storage == pb.STORAGE_SYNCED
-    found = await pool.fetchrow(_OPEN, *key, title.shown, title.folded, synced)
+    found = await pool.fetchrow(_OPEN, *key, title.shown, title.folded, synced, request.must_exist)
     if found is None:
+        if request.must_exist and await pool.fetchval(_IS_UNUSED, request.conversation_id):
+            raise ConversationIdUnused
         raise await refusal(pool, *key)
     row, created, instructions, moving = found
     return pb.OpenConversationResponse(
