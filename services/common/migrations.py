@@ -2,7 +2,7 @@
 
 from importlib import resources
 
-import asyncpg
+from threadkeep.common.admin_connection import admin_connection
 
 
 def migration_files(service: str) -> dict[str, str]:
@@ -17,26 +17,22 @@ async def migrate(service: str, database_url: str) -> list[str]:
     One transaction holds the lock and does the work, so concurrent runs are safe, also behind a
     pooler. Versions that this release does not know are left alone, which allows a rollback.
     """
-    connection = await asyncpg.connect(database_url, timeout=10, statement_cache_size=0)
-    try:
-        async with connection.transaction():
-            await connection.execute("SELECT pg_advisory_xact_lock(hashtext($1))", service)
-            # CREATE SCHEMA IF NOT EXISTS needs a privilege that a service's role lacks.
-            if await connection.fetchval("SELECT to_regnamespace($1) IS NULL", service):
-                await connection.execute(f"CREATE SCHEMA {service}")
-            await connection.execute(
-                f"""CREATE TABLE IF NOT EXISTS {service}.migrations (
-                    name text PRIMARY KEY,
-                    applied_at timestamptz NOT NULL DEFAULT now()
-                )"""
-            )
-            done = await connection.fetch(f"SELECT name FROM {service}.migrations")
-            pending = migration_files(service)
-            for row in done:
-                pending.pop(row["name"], None)
-            for name, sql in pending.items():
-                await connection.execute(sql)
-                await connection.execute(f"INSERT INTO {service}.migrations VALUES ($1)", name)
-            return list(pending)
-    finally:
-        await connection.close()
+    async with admin_connection(database_url) as connection, connection.transaction():
+        await connection.execute("SELECT pg_advisory_xact_lock(hashtext($1))", service)
+        # CREATE SCHEMA IF NOT EXISTS needs a privilege that a service's role lacks.
+        if await connection.fetchval("SELECT to_regnamespace($1) IS NULL", service):
+            await connection.execute(f"CREATE SCHEMA {service}")
+        await connection.execute(
+            f"""CREATE TABLE IF NOT EXISTS {service}.migrations (
+                name text PRIMARY KEY,
+                applied_at timestamptz NOT NULL DEFAULT now()
+            )"""
+        )
+        done = await connection.fetch(f"SELECT name FROM {service}.migrations")
+        pending = migration_files(service)
+        for row in done:
+            pending.pop(row["name"], None)
+        for name, sql in pending.items():
+            await connection.execute(sql)
+            await connection.execute(f"INSERT INTO {service}.migrations VALUES ($1)", name)
+        return list(pending)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from urllib.parse import quote, urlsplit
 
-import asyncpg
-
+from threadkeep.common.admin_connection import admin_connection
 from threadkeep.common.connection_urls import server_of
 
 # These statements take no parameters, so the server quotes the values.
@@ -24,24 +23,17 @@ async def create_roles(admin_url: str, passwords: Mapping[str, str]) -> dict[str
 
     It needs CREATEROLE and ownership of the database, which is what managed servers grant.
     """
-    admin = await asyncpg.connect(admin_url, timeout=10, statement_cache_size=0)
-    try:
-        async with admin.transaction():
-            for service, password in passwords.items():
-                script = await admin.fetchval(_WRITE_SCRIPT, _role_of(service), password, service)
-                await admin.execute(script)
-    finally:
-        await admin.close()
+    async with admin_connection(admin_url) as admin, admin.transaction():
+        for service, password in passwords.items():
+            script = await admin.fetchval(_WRITE_SCRIPT, _role_of(service), password, service)
+            await admin.execute(script)
     return {name: _url_for(name, password, admin_url) for name, password in passwords.items()}
 
 
 async def services_with_roles(admin_url: str, services: Iterable[str]) -> list[str]:
-    admin = await asyncpg.connect(admin_url, timeout=10, statement_cache_size=0)
-    try:
+    async with admin_connection(admin_url) as admin:
         exists = "SELECT to_regrole($1) IS NOT NULL"
         return [name for name in services if await admin.fetchval(exists, _role_of(name))]
-    finally:
-        await admin.close()
 
 
 def _role_of(service: str) -> str:
