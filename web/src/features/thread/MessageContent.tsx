@@ -5,6 +5,7 @@ import { onDemand } from "@/lib/onDemand";
 import { type Message, type MessageContext, type Part, textOf } from "@/state";
 import { MemoryStatus } from "./MemoryStatus";
 import { Reasoning } from "./Reasoning";
+import { CutNotices } from "./UsageMeter";
 
 const SentFiles = onDemand(() => import("@/features/attachments/SentFiles"));
 const RichPart = onDemand(() => import("@/features/parts/RichPart"));
@@ -59,7 +60,7 @@ function PickedContext({ context }: { context: MessageContext }) {
 }
 
 function Reply({ message, streaming = false }: MessageContentProps) {
-  const { id, parts, artifacts } = message;
+  const { id, parts, artifacts, usage } = message;
   const lastType = parts.at(-1)?.type;
   const isWriting = lastType === "text" || lastType === "reasoning";
   return (
@@ -76,6 +77,7 @@ function Reply({ message, streaming = false }: MessageContentProps) {
       {artifacts?.map((artifact) => (
         <ArtifactCard key={artifact.id} artifact={artifact} messageId={id} />
       ))}
+      {usage && <CutNotices usage={usage} />}
       {streaming && !isWriting && (
         <div className="flex h-7 items-center">
           <span className="size-3 animate-pulse rounded-full bg-primary" />

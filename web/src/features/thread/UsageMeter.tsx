@@ -1,5 +1,18 @@
+import { Scissors } from "lucide-react";
+import { Notice } from "@/components/ui/notice";
 import type { Usage } from "@/state";
 import { t } from "./strings";
+
+const CUTS = ["replyCut", "promptCut"] as const;
+
+/** Apart from the meter, which an older reply shows only on hover. */
+export function CutNotices({ usage }: { usage: Usage }) {
+  return CUTS.filter((cut) => usage[cut]).map((cut) => (
+    <Notice key={cut} tone="warning" icon={Scissors} className="mt-3">
+      {t(cut)}
+    </Notice>
+  ));
+}
 
 export function UsageMeter({ model, usage }: { model?: string; usage: Usage }) {
   const { inputTokens: input, outputTokens: output, contextTokens } = usage;

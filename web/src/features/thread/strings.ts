@@ -48,6 +48,9 @@ export const t = defineStrings({
     nextBranch: "Next branch",
     tokens: "{count} tokens",
     usage: "{input} tokens in, {output} out. The context is {percent}% full.",
+    replyCut: "The model reached its length limit, so this reply is incomplete.",
+    promptCut:
+      "The provider seems to have dropped part of this chat, so the model did not see all of it. Set the model’s context size to what the provider really gives.",
   },
   zh: {
     welcome: "今天想聊些什么？",
@@ -93,5 +96,8 @@ export const t = defineStrings({
     nextBranch: "下一个分支",
     tokens: "{count} 个词元",
     usage: "输入 {input} 个词元，输出 {output} 个词元。上下文已用 {percent}%。",
+    replyCut: "模型已达到长度上限，此回复并不完整。",
+    promptCut:
+      "服务商似乎丢弃了此对话的一部分，模型未能看到全部内容。请将模型的上下文长度设为服务商实际提供的大小。",
   },
 });
