@@ -128,4 +128,4 @@ async def test_a_file_that_cannot_be_used_refuses_the_send(client, data, status,
 
     assert response.status_code == status
     assert reason in response.json()["message"]
-    assert (await client.http.get(f"/api/chat/{chat.id}/messages")).json()["messages"] == []
+    assert (await client.list())["conversations"] == []

@@ -78,12 +78,9 @@ async def test_a_prompt_that_the_provider_cut_is_reported(chat, model, text, cou
 
 
 async def test_a_refused_first_send_creates_no_conversation(client, chat):
-    file = {"id": new_id(), "name": "a.bin", "mediaType": "a/b", "size": 6, "data": "YWJjZAAB"}
-
     orphan = await chat.post("Hello", parent_id=new_id())
-    unreadable = await chat.post("Hello", message={"attachments": [file]})
 
-    assert (orphan.status_code, unreadable.status_code) == (400, 400)
+    assert orphan.status_code == 400
     assert "unknown parent" in orphan.json()["message"]
     assert (await client.list())["conversations"] == []
     await chat.say("The id is still free")
