@@ -1,4 +1,5 @@
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,6 +43,8 @@ def command(
     data: DataDir,
 ) -> None:
     """Import a ZIP or JSON export of ChatGPT, Claude, Open WebUI or Threadkeep."""
+    if token and not re.fullmatch(r"[!-~]+", token):
+        raise click.BadParameter("it has a character that no token has.", param_hint="--token")
     try:
         if token:
             url = url or data.running_state().exports["THREADKEEP_URL"]
@@ -52,6 +55,8 @@ def command(
                 raise click.UsageError("Another server needs --token.")
             with _borrowed_token(local, owner) as token:
                 report = _upload(file, local["THREADKEEP_URL"], token, restore_deleted)
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
+        raise click.BadParameter(str(error), param_hint="--url") from None
     except (CallError, httpx.HTTPError) as error:
         raise click.ClickException(f"The server failed: {error}") from None
     for skipped in report["skipped"]:
