@@ -1,6 +1,7 @@
 """Builds one image for each service, and can push them."""
 
 import platform
+import shlex
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,8 @@ BACKEND_COMMANDS = {*SHARED_COMMANDS, "create_roles.py", "migrate.py"}
 
 
 def run(*command: str | Path) -> None:
-    subprocess.run(command, cwd=ROOT, check=True, umask=0o022)
+    if subprocess.run(command, cwd=ROOT, check=False, umask=0o022).returncode != 0:
+        raise click.ClickException(f"This failed: {shlex.join(map(str, command))}")
 
 
 def uv(*arguments: str | Path) -> None:
@@ -87,6 +89,8 @@ def build_image(
 def main(
     repository: str, tag: str, base: str | None, architecture: str, engine: str, push: bool
 ) -> None:
+    if not shutil.which(engine):
+        raise click.ClickException(f"{engine} is not installed. See --engine.")
     prepare_contexts(architecture)
     images = {service: f"{repository}/{service}:{tag}" for service in PORTS}
     for service, image in images.items():
