@@ -9,10 +9,11 @@ from tests.support.exports import export, import_file
 async def test_an_export_imports_whole(release, client):
     old = release.read_export()
 
-    report = await import_file(client, release.export.read_bytes())
+    report = await import_file(client, release.export.read_bytes(), restoreMemory=True)
 
     assert (report["imported"], report["skipped"]) == (len(old["conversations"]), [])
     today = await export(client)
+    assert today["customInstructions"] == old["customInstructions"]
     assert_keeps(chats_of(today), chats_of(old))
     assert_keeps(files_of(today), files_of(old))
 
