@@ -1,4 +1,10 @@
-import { forceCloseDatabase, IDBFactory, IDBKeyRange, IDBObjectStore } from "fake-indexeddb";
+import {
+  forceCloseDatabase,
+  IDBDatabase,
+  IDBFactory,
+  IDBKeyRange,
+  IDBObjectStore,
+} from "fake-indexeddb";
 import { afterEach, expect, test, vi } from "vitest";
 import { DATABASE_NAME } from "./database";
 import { editText } from "./edits";
@@ -46,6 +52,28 @@ test("a full quota frees the oldest synced chat that the server has whole", asyn
 
   expect(await messageCounts(store)).toEqual([50, 2, 0, 2, 3]);
   expect((await store.contents("oldest")).row?.syncedCursor).toBe(0);
+});
+
+test("it frees room even while the browser refuses every put", async () => {
+  const store = await crowdedStore();
+  const refusal = vi.spyOn(IDBObjectStore.prototype, "put").mockImplementation(() => {
+    throw new DOMException("", "QuotaExceededError");
+  });
+  const { transaction } = IDBDatabase.prototype;
+  let transactions = 0;
+  vi.spyOn(IDBDatabase.prototype, "transaction").mockImplementation(function (
+    this: IDBDatabase,
+    ...parameters
+  ) {
+    // The write and one eviction have gone before.
+    if (++transactions > 2) refusal.mockRestore();
+    return transaction.apply(this, parameters);
+  });
+  await addOne(store);
+
+  expect(await messageCounts(store)).toEqual([50, 2, 0, 2, 3]);
+  expect((await store.contents("oldest")).row?.syncedCursor).toBe(0);
+  expect(store.isVolatile).toBe(false);
 });
 
 test("then it trims snapshots, and never an only copy", async () => {

@@ -1,7 +1,7 @@
 /** A database that takes every write: it makes room when full, and moves to memory when it fails. */
 import { Database, type IndexedDbApi, isQuotaFull, isStorageFailure, type Work } from "./database";
-import { evictOldest, trimSnapshots } from "./eviction";
-import { STORE_NAMES } from "./records";
+import { type Evicted, evictOldest, evictSnapshots, putBack } from "./eviction";
+import { type Snapshot, STORE_NAMES } from "./records";
 
 export const SNAPSHOT_SIZE = 120;
 
@@ -44,27 +44,35 @@ export class LocalStore {
     work: Work<Result>,
     inUse: (string | null)[],
   ): Promise<Result> {
+    const evicted: Evicted = { rows: [], snapshots: [] };
+    const attempt: Work<Result> = async (tx) => {
+      await putBack(tx, evicted, this.snapshotSize);
+      return work(tx);
+    };
     while (!this.memory) {
       try {
-        return await this.disk.transact(mode, work);
+        return await this.disk.transact(mode, attempt);
       } catch (error) {
         if (!isStorageFailure(error)) throw error;
-        const madeRoom = isQuotaFull(error) && (await this.makeRoom(inUse));
+        const madeRoom =
+          isQuotaFull(error) && (await this.makeRoom(inUse, evicted).catch(ignoreStorageFailure));
         if (!madeRoom) this.memory ??= copyToMemory(this.disk);
       }
     }
-    return (await this.memory).transact(mode, work);
+    return (await this.memory).transact(mode, attempt);
   }
 
-  private async makeRoom(inUse: (string | null)[]): Promise<boolean | undefined> {
-    const free: Work<boolean> = async (tx) => {
-      if (await evictOldest(tx, inUse)) return true;
-      if (this.snapshotSize === 1) return false;
-      this.snapshotSize = Math.ceil(this.snapshotSize / 4);
-      await trimSnapshots(tx, this.snapshotSize);
+  private async makeRoom(inUse: (string | null)[], evicted: Evicted): Promise<boolean> {
+    const row = await this.disk.transact("readwrite", (tx) => evictOldest(tx, inUse));
+    if (row) {
+      evicted.rows.push(row);
       return true;
-    };
-    return this.disk.transact("readwrite", free).catch(ignoreStorageFailure);
+    }
+    if (this.snapshotSize === 1) return false;
+    this.snapshotSize = Math.ceil(this.snapshotSize / 4);
+    const trim: Work<Snapshot[]> = (tx) => evictSnapshots(tx, this.snapshotSize);
+    evicted.snapshots.push(...(await this.disk.transact("readwrite", trim)));
+    return true;
   }
 }
 

@@ -89,7 +89,7 @@ describe("after a restore from backup", () => {
     await list([], [], true);
 
     expect((await store.contents()).outbox).toMatchObject([{ kind: "push-back" }]);
-    expect(await store.write((tx) => evictOldest(tx, []))).toBe(false);
+    expect(await store.write((tx) => evictOldest(tx, []))).toBeUndefined();
   });
 });
 
