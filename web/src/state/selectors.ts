@@ -16,14 +16,15 @@ export function runningReply(state: ChatState): ShownMessage | undefined {
   return state.thread.messages.findLast(({ state }) => state === "streaming" || state === "paused");
 }
 
+/** Whether the last message is a question on its way to the server, with no reply before it. */
+export function isAwaitingReply(state: ChatState): boolean {
+  const last = state.thread.messages.at(-1);
+  return last?.state === "sending" && last.message.role === "user" && !runningReply(state);
+}
+
 /** The last question, when no reply to it is stored or on its way. It is offered for retry. */
 export function unansweredQuestion(state: ChatState): ShownMessage | undefined {
   const last = state.thread.messages.at(-1);
   const isSettled = last?.state === "stored" || last?.state === "refused";
   return isSettled && last.message.role === "user" ? last : undefined;
-}
-
-/** Whether some of the thread is the model's recent context, and not the full chat. */
-export function showsContextOnly(state: ChatState): boolean {
-  return state.thread.messages[0]?.state === "context";
 }

@@ -6,6 +6,7 @@ import { type Client, createClient } from "./client";
 import { listenForHints } from "./hints";
 
 const FRAME_MS = 16;
+const BURST = 5;
 
 const tabs = new BroadcastChannel("threadkeep");
 
@@ -33,19 +34,25 @@ listenForHints(client);
 void client.painted.then(() => mirrorToPage(client));
 expose(client.actions);
 
-/** Sends each change of state at once, but no more than one a frame. */
+/**
+ * Sends each change of state at once, but on average no more than one a frame. The allowance keeps
+ * a first token from waiting behind its question and the start of its reply.
+ */
 function mirrorToPage({ state }: Client): void {
   let sent: ChatState | undefined;
-  let isResting = false;
+  let allowance = BURST;
   const send = () => {
-    const statePatch = diff(sent, state.getState());
+    const statePatch = allowance > 0 && diff(sent, state.getState());
+    if (!statePatch) return;
     sent = state.getState();
-    isResting = statePatch !== undefined;
-    if (!isResting) return;
     postMessage({ statePatch });
-    setTimeout(send, FRAME_MS);
+    if (allowance-- === BURST) setTimeout(refill, FRAME_MS);
   };
-  state.subscribe(() => isResting || send());
+  const refill = () => {
+    if (++allowance < BURST) setTimeout(refill, FRAME_MS);
+    send();
+  };
+  state.subscribe(() => queueMicrotask(send));
   send();
 }
 

@@ -8,6 +8,8 @@ declare const self: ServiceWorkerGlobalScope;
 /** Written in by the build. */
 declare const APP: { version: string; files: string[] };
 
+type InstallEvent = ExtendableEvent & { addRoutes?(rule: object): Promise<void> };
+
 const PAGE_PATHS = /^\/(c\/[^/]+)?$/;
 /** A tab that is still running the previous version may yet load one of its files. */
 const VERSIONS_KEPT = 2;
@@ -37,7 +39,11 @@ async function answer(request: Request, path: string): Promise<Response> {
   return (await caches.match(path, { cacheName, ignoreVary: true })) ?? fetch(request);
 }
 
-self.addEventListener("install", (event) => event.waitUntil(cacheApp()));
+self.addEventListener("install", (event: InstallEvent) => {
+  // Where the browser offers this, a request to the API does not wait for this worker to wake.
+  event.addRoutes?.({ condition: { urlPattern: "/api/*" }, source: "network" });
+  event.waitUntil(cacheApp());
+});
 self.addEventListener("activate", (event) => event.waitUntil(takeOver()));
 self.addEventListener("fetch", (event) => {
   const { origin, pathname } = new URL(event.request.url);

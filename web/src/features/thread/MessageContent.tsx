@@ -78,11 +78,15 @@ function Reply({ message, streaming = false }: MessageContentProps) {
         <ArtifactCard key={artifact.id} artifact={artifact} messageId={id} />
       ))}
       {usage && <CutNotices usage={usage} />}
-      {streaming && !isWriting && (
-        <div className="flex h-7 items-center">
-          <span className="size-3 animate-pulse rounded-full bg-primary" />
-        </div>
-      )}
+      {streaming && !isWriting && <WorkingDot />}
+    </div>
+  );
+}
+
+export function WorkingDot() {
+  return (
+    <div className="flex h-7 items-center">
+      <span className="size-3 animate-pulse rounded-full bg-primary" />
     </div>
   );
 }

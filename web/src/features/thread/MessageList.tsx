@@ -11,33 +11,54 @@ import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { IconButton } from "@/components/ui/button";
 import { toastError } from "@/components/ui/toast";
 import { useSingleFlight } from "@/lib/useSingleFlight";
-import { chat, type ShownMessage, useChat } from "@/state";
+import { chat, isAwaitingReply, type ShownMessage, useChat } from "@/state";
 import { useEditing } from "./editing";
-import { MessageRow } from "./MessageRow";
+import { AwaitedReply, MessageRow } from "./MessageRow";
 import { t } from "./strings";
 import { useFollowEnd } from "./useFollowEnd";
+import { useKeptRows } from "./useKeptRows";
 
 const LOAD_AHEAD_PX = 1500;
 const RENDER_AHEAD_PX = 600;
 /** A generous guess for a row not yet measured, so that few are rendered to fill the view. */
 const TYPICAL_ROW_PX = 400;
+const AWAITED_REPLY = "awaited-reply" as const;
 
 export function MessageList({ conversationId }: { conversationId: string }) {
   const messages = useChat(({ thread }) => thread.messages);
   const hasOlder = useChat(({ thread }) => thread.hasOlder);
   const focusId = useChat(({ thread }) => thread.focusId);
+  const awaitsReply = useChat(isAwaitingReply);
   const editedId = useEditing((editing) => editing.messageId);
   const list = useRef<VirtualizerHandle>(null);
   const end = useFollowEnd();
   const grewAtStart = useGrewAtStart(messages);
+  const [keptRows, noteRendered] = useKeptRows(messages);
   // The first paint renders nothing that is out of view.
   const bufferSize = useDeferredValue(RENDER_AHEAD_PX, 0);
   const loadOlder = useSingleFlight(() => chat.loadOlder().catch(toastError));
 
   const indexOf = (id?: string | null) => messages.findIndex(({ message }) => message.id === id);
-  const last = messages.length - 1;
+  const rows = awaitsReply ? [...messages, AWAITED_REPLY] : messages;
+  const last = rows.length - 1;
   const question = messages.findLast(({ message }) => message.role === "user");
   const justAskedId = question?.state !== "stored" && question?.message.id;
+
+  function renderRow(shown: ShownMessage | typeof AWAITED_REPLY, index: number) {
+    if (shown === AWAITED_REPLY) return <AwaitedReply key={AWAITED_REPLY} />;
+    noteRendered(shown.message.id);
+    return (
+      <MessageRow
+        // Branches share a key, so that their arrows keep the focus through a switch.
+        key={shown.siblingIds[0] ?? shown.message.id}
+        conversationId={conversationId}
+        shown={shown}
+        isFirst={index === 0}
+        isLast={index === last}
+        isFound={shown.message.id === focusId}
+      />
+    );
+  }
 
   function loadOlderNearStart() {
     if (hasOlder && (end.scroller.current?.scrollTop ?? 0) < LOAD_AHEAD_PX) loadOlder();
@@ -83,25 +104,15 @@ export function MessageList({ conversationId }: { conversationId: string }) {
       >
         <Virtualizer
           ref={list}
-          data={messages}
+          data={rows}
           itemSize={TYPICAL_ROW_PX}
           bufferSize={bufferSize}
           shift={grewAtStart}
           // An open editor keeps its text, and the last reply its parser, while scrolled away.
-          keepMounted={[indexOf(editedId), last].filter((index) => index >= 0)}
+          keepMounted={[indexOf(editedId), ...keptRows, last].filter((index) => index >= 0)}
           onResize={onResize}
         >
-          {(shown, index) => (
-            <MessageRow
-              // Branches share a key, so that their arrows keep the focus through a switch.
-              key={shown.siblingIds[0] ?? shown.message.id}
-              conversationId={conversationId}
-              shown={shown}
-              isFirst={index === 0}
-              isLast={index === last}
-              isFound={shown.message.id === focusId}
-            />
-          )}
+          {renderRow}
         </Virtualizer>
       </section>
       <div className="pointer-events-none absolute inset-x-0 top-0 mx-3 h-3 bg-linear-to-b from-background" />

@@ -6,7 +6,7 @@ import { Notice } from "@/components/ui/notice";
 import type { ShownMessage } from "@/state";
 import { useEditing } from "./editing";
 import { MessageActions } from "./MessageActions";
-import { MessageContent } from "./MessageContent";
+import { MessageContent, WorkingDot } from "./MessageContent";
 import { MessageEditor } from "./MessageEditor";
 import { MessageStatus } from "./MessageStatus";
 import { t } from "./strings";
@@ -36,7 +36,7 @@ export const MessageRow = memo((props: MessageRowProps) => {
     >
       {isFirst && state === "context" && (
         <Notice icon={History} className="mb-5">
-          {t("contextOnly")}
+          {t("contextOnly")} {t("contextOnlyWhy")}
         </Notice>
       )}
       <article
@@ -67,3 +67,12 @@ export const MessageRow = memo((props: MessageRowProps) => {
     </div>
   );
 });
+
+/** Holds a reply's place, at the height of an empty one, until the server takes its question. */
+export function AwaitedReply() {
+  return (
+    <div className="column pt-3 pb-15.5">
+      <WorkingDot />
+    </div>
+  );
+}

@@ -32,6 +32,8 @@ export function useFollowEnd() {
     }
 
     function follow() {
+      // New rows have a guessed height until they are measured, which is followed anyway.
+      if (following) return;
       setFollowing(true);
       onResize();
     }
@@ -40,7 +42,7 @@ export function useFollowEnd() {
   }, []);
 
   // Before anything is measured, so that the rows at the start are never rendered in passing.
-  useLayoutEffect(() => controls.follow(), [controls]);
+  useLayoutEffect(controls.onResize, []);
 
   return { scroller, isFollowing, ...controls };
 }
