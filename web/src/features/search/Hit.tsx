@@ -1,6 +1,7 @@
 import { MessageSquare } from "lucide-react";
 import { useEffect, useRef } from "react";
 import type { SearchHit } from "@/state";
+import { withoutMarks } from "./withoutMarks";
 
 interface HitProps {
   id: string;
@@ -37,7 +38,7 @@ export function Hit({ id, hit, query, isActive, onPoint, onChoose }: HitProps) {
         </span>
         {hit.messageId && (
           <span className="wrap-anywhere mt-0.5 line-clamp-2 text-muted-foreground">
-            <Marked text={hit.snippet} query={query} />
+            <Marked text={withoutMarks(hit.snippet)} query={query} />
           </span>
         )}
       </span>
