@@ -1,5 +1,6 @@
 /** Requests to the gateway. Whatever goes wrong becomes an ApiError. */
 import { ApiError } from "./errors";
+import { explain } from "./explain";
 import { t } from "./strings";
 
 export type Fetch = (path: string, init: RequestInit) => Promise<Response>;
@@ -67,5 +68,6 @@ async function errorOf(response: Response): Promise<ApiError> {
   // A body that is not ours comes from a proxy in front of the gateway.
   const code = body?.code ?? (status >= 500 ? "UNREACHABLE" : "UNKNOWN");
   const retryAfterMs = 1000 * (Number(response.headers.get("Retry-After")) || 0);
-  return new ApiError(status, code, body?.message ?? t("status", { status }), retryAfterMs);
+  const message = body?.message ? explain(body) : t("status", { status });
+  return new ApiError(status, code, message, retryAfterMs);
 }

@@ -17,7 +17,7 @@ export type Status = NonNullable<Message["status"]>;
 export type Artifact = WithoutNulls<Schemas["Artifact"]>;
 export type Attachment = Schemas["Attachment"];
 export type MessageContext = WithoutNulls<Schemas["MessageContext"]>;
-export type Usage = Schemas["Usage"];
+export type Usage = WithoutNulls<Schemas["Usage"]>;
 export type Storage = Schemas["Conversation"]["storage"];
 
 export function textOf(message: Message): string {

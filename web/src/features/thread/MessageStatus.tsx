@@ -34,13 +34,13 @@ export function MessageStatus({ shown, isLast }: { shown: ShownMessage; isLast: 
     case "refused":
       return (
         <Notice tone="error" icon={CircleAlert} actions={isUnanswered && retry}>
-          {reason ?? t("refused")}
+          <Cause summary={t("refused")} reason={reason} />
         </Notice>
       );
     case "failed":
       return (
         <Notice tone="error" icon={CircleAlert} actions={retry} className="mt-3">
-          {reason ?? t("failed")}
+          <Cause summary={t("failed")} reason={reason} />
         </Notice>
       );
     case "stopped":
@@ -72,4 +72,13 @@ export function MessageStatus({ shown, isLast }: { shown: ShownMessage; isLast: 
         )
       );
   }
+}
+
+/** The summary is in the page's language, which the server's reason may not be. */
+function Cause({ summary, reason }: { summary: string; reason?: string }) {
+  return (
+    <>
+      <span className="font-medium">{summary}</span> {reason}
+    </>
+  );
 }

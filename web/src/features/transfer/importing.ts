@@ -1,6 +1,7 @@
 /** An import's progress. It is kept outside the dialog, which may be closed while it runs. */
 import { createParser } from "eventsource-parser";
 import { create } from "zustand";
+import { explain } from "@/api/explain";
 import type { components } from "@/api/schema.gen";
 import { chat } from "@/state";
 import { t } from "./strings";
@@ -26,7 +27,7 @@ export function startImport(file: File, restoreDeleted: boolean): void {
       const body = JSON.parse(data);
       if (event === "progress") show({ step: "importing", name, ...body });
       else if (event === "done") outcome = { step: "done", report: body };
-      else outcome = { step: "failed", message: body.message };
+      else outcome = { step: "failed", message: explain(body) };
     },
   });
 
@@ -43,7 +44,7 @@ export function startImport(file: File, restoreDeleted: boolean): void {
   request.onloadend = () => {
     parse();
     const isRefused = request.getResponseHeader("Content-Type") === "application/json";
-    show(isRefused ? { step: "failed", message: JSON.parse(request.response).message } : outcome);
+    show(isRefused ? { step: "failed", message: explain(JSON.parse(request.response)) } : outcome);
     void chat.reconnect();
   };
 
