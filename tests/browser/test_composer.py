@@ -99,6 +99,24 @@ def test_files_attach_by_picker_paste_and_drop(tab, model):
     assert download.value.path().read_text() == dropped
 
 
+def test_an_attached_file_outlasts_a_reload_and_its_original(tab, model, tmp_path):
+    picker, original = tab.page.locator("input[type=file]"), tmp_path / "notes.txt"
+    original.write_text(words := uuid4().hex)
+    picker.set_input_files(original)
+    expect(tab.button("Remove notes.txt")).to_be_visible()
+    original.unlink()
+    picker.set_input_files(ICON)
+    tab.wait_until(lambda: [len(d["extras"]["files"]) for d in tab.stored("draft-extras")] == [2])
+
+    tab.reload()
+    expect(tab.button("Remove notes.txt")).to_be_visible()
+    script = model.script("Read it.")
+    tab.ask(script.marker)
+
+    assert words in script.requests()[0].prompt
+    assert tab.stored("draft-extras") == []
+
+
 def test_a_file_past_the_limit_is_refused_by_name_and_the_text_stays(tab, tmp_path):
     huge = tmp_path / "huge.txt"
     huge.write_bytes(b"a" * 20_000_001)

@@ -6,7 +6,7 @@ import type { ChatState } from "./types";
 
 export { ApiError } from "@/api/errors";
 export * from "@/api/message";
-export { readDraft, setDraft, useDraft } from "./drafts";
+export * from "./drafts";
 export * from "./selectors";
 export type * from "./types";
 export { chat } from "./worker";

@@ -111,6 +111,12 @@ export interface Question {
   storage?: Storage;
 }
 
+/** What goes with a draft's text. */
+export interface DraftExtras {
+  files: File[];
+  context: MessageContext;
+}
+
 export interface SearchHit {
   conversationId: string;
   title: string;
@@ -171,6 +177,8 @@ export interface ChatActions {
   copyStranded(): Promise<void>;
   dismissNotice(noticeId: string): Promise<void>;
   saveDraft(conversationId: string | null, text: string): Promise<void>;
+  saveDraftExtras(conversationId: string | null, extras: DraftExtras): Promise<void>;
+  readDraftExtras(conversationId: string | null): Promise<DraftExtras | undefined>;
 
   /** Await it before leaving for a sign-in: nothing is shown until the server names the owner. */
   hideForSignIn(): Promise<void>;

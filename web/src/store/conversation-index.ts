@@ -12,6 +12,7 @@ export const CONTENT_STORES = [
   "attachments",
   "outbox",
   "drafts",
+  "draft-extras",
   "notices",
 ] as const;
 

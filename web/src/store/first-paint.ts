@@ -70,10 +70,19 @@ export async function readThread(
     id ? readSnapshot(tx, id) : undefined,
     id ? readRow(tx, id) : undefined,
   ]);
-  // A draft may be typed before its chat has been listed.
-  const isHidden = header.isHidden || (row !== undefined && !standing.conversation);
-  if (isHidden) return { ...standing, draft: "" };
+  if (isHidden(header, row)) return { ...standing, draft: "" };
   return { ...standing, branch: row && branch, draft: draft?.text ?? "" };
+}
+
+export async function readDraftExtras(tx: Transaction, header: Header, id: string | null) {
+  const key = id ?? BLANK_DRAFT_ID;
+  const [stored, row] = await Promise.all([tx.get("draft-extras", [key]), readRow(tx, key)]);
+  return isHidden(header, row) ? undefined : stored?.extras;
+}
+
+/** A missing row hides nothing: a draft may be typed before its chat has been listed. */
+function isHidden(header: Header, row: ConversationRow | undefined): boolean {
+  return header.isHidden || (row !== undefined && !visibleOwners(header).includes(row.ownerId));
 }
 
 /** The conversation that an address opens. `/` opens the last selected one. */

@@ -26,7 +26,7 @@ export async function restamp(tx: Transaction, header: Header, identity: Identit
     if (sameOwnerIds.includes(notice.ownerId)) tx.put("notices", { ...notice, ownerId });
   }
   if (isStranger && wasSignedIn) {
-    tx.delete("drafts", [BLANK_DRAFT_ID]);
+    dropConversation(tx, BLANK_DRAFT_ID);
     await updateHeader(tx, { selectedConversationId: null, isDraft: false });
   } else if (isStranger) {
     formerOwnerIds.push(header.ownerId);

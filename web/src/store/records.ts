@@ -1,7 +1,7 @@
 /** The object stores of the local database, and the records in each. */
 import type { Message } from "@/api/message";
 import type { Change } from "@/api/wire";
-import type { Account, Conversation, Notice } from "@/state/types";
+import type { Account, Conversation, DraftExtras, Notice } from "@/state/types";
 
 export const HEADER_ID = "header";
 /** The owner of a store, and of its chats, until the server has first answered. */
@@ -130,6 +130,8 @@ export interface Records {
   "deleted-conversations": { id: string };
   attachments: { conversationId: string; id: string; content: Blob };
   drafts: { conversationId: string; text: string };
+  /** Apart from the text, or each keystroke would write the files again. */
+  "draft-extras": { conversationId: string; extras: DraftExtras };
   notices: Notice & { ownerId: string; conversationId: string };
   "stream-leases": { id: string; expiresAt: number };
 }
@@ -158,6 +160,7 @@ export const LAYOUT: Record<StoreName, StoreLayout> = {
   "deleted-conversations": { key: ["id"] },
   attachments: { key: ["conversationId", "id"] },
   drafts: { key: ["conversationId"] },
+  "draft-extras": { key: ["conversationId"] },
   notices: { key: ["conversationId", "id"] },
   "stream-leases": { key: ["id"] },
 };

@@ -4,7 +4,6 @@ import { COMPOSER_ID, offerComposer } from "@/app/navigation";
 import { Button, IconButton } from "@/components/ui/button";
 import { GrowingTextarea } from "@/components/ui/growing-textarea";
 import { toastError } from "@/components/ui/toast";
-import { acceptFiles } from "@/features/attachments/accept";
 import { DropZone } from "@/features/attachments/DropZone";
 import { startEditing } from "@/features/thread/editing";
 import { isComposing, isSubmitKey } from "@/lib/keys";
@@ -22,14 +21,12 @@ const stop = () => chat.stop().catch(toastError);
 
 export function Composer() {
   const question = useQuestion();
-  const { text, setText, files, context, deviceOnly, update, writable, canSend } = question;
+  const { text, setText, files, context, deviceOnly, update, attach, writable, canSend } = question;
   const textarea = useRef<HTMLTextAreaElement>(null);
   const isReplying = useChat((state) => runningReply(state) !== undefined);
   const choosesStorage = useChat((state) => state.thread.id === null && state.historyAvailable);
 
   useEffect(offerComposer, []);
-
-  const attach = (added: File[]) => update({ files: acceptFiles(files, added) });
 
   function onKeyDown(event: KeyboardEvent) {
     // A picker's list has taken the key.

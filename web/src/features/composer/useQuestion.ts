@@ -1,33 +1,24 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import { toastError } from "@/components/ui/toast";
+import { acceptFiles, copyFiles } from "@/features/attachments/accept";
+import { useTask } from "@/lib/useTask";
 import {
   canWrite,
+  changeExtras,
   chat,
   chatStore,
-  type MessageContext,
+  type DraftExtras,
+  NO_EXTRAS,
   readDraft,
+  readExtras,
   setDraft,
   useChat,
   useDraft,
+  useExtras,
 } from "@/state";
 import { chosenModelId } from "./models";
 import { prependDraft } from "./prependDraft";
-
-/** What goes with a question's text. */
-interface Extras {
-  files: File[];
-  context: MessageContext;
-}
-
-const NO_EXTRAS: Extras = { files: [], context: {} };
-
-const useExtrasByChat = create<Record<string, Extras>>(() => ({}));
-
-// One person's unsent files must not wait for the next.
-chatStore.subscribe(({ ownerId }, before) => {
-  if (before.ownerId !== null && ownerId !== before.ownerId) useExtrasByChat.setState({}, true);
-});
 
 /** It lasts as long as the blank draft's text, or a reload would send private text to History. */
 const useNewChat = create(persist(() => ({ deviceOnly: false }), { name: "threadkeep-new-chat" }));
@@ -38,19 +29,23 @@ const setDeviceOnly = (deviceOnly: boolean) => useNewChat.setState({ deviceOnly 
 export function useQuestion() {
   const [text, setText] = useDraft();
   const id = useChat(({ thread }) => thread.id);
-  const key = id ?? "blank";
   const writable = useChat(canWrite);
   const deviceOnly = useNewChat((newChat) => newChat.deviceOnly);
-  const extras = useExtrasByChat((all) => all[key] ?? NO_EXTRAS);
+  const extras = useExtras();
   const { files, context } = extras;
+  const attaching = useTask();
 
   const hasContext = Object.values(context).flat().some(Boolean);
   const hasContent = text.trim() !== "" || files.length > 0 || context.prompt !== undefined;
-  const canSend = writable && hasContent;
+  const canSend = writable && hasContent && !attaching.busy;
 
-  function update(changes: Partial<Extras>) {
-    useExtrasByChat.setState((all) => ({ [key]: { ...(all[key] ?? NO_EXTRAS), ...changes } }));
-  }
+  const update = (changes: Partial<DraftExtras>) => changeExtras(id, changes);
+
+  const attach = (picked: File[]) =>
+    attaching.run(async () => {
+      const copies = await copyFiles(acceptFiles(files, picked));
+      update({ files: [...readExtras(id).files, ...copies] });
+    });
 
   async function send() {
     if (!canSend) return;
@@ -63,7 +58,7 @@ export function useQuestion() {
       storage: deviceOnly ? "device" : undefined,
     });
     setText("");
-    update(NO_EXTRAS);
+    if (files.length > 0 || hasContext) update(NO_EXTRAS);
     const stopWatching = id === null ? watchBlankDraft() : undefined;
     try {
       await sent;
@@ -75,7 +70,18 @@ export function useQuestion() {
     }
   }
 
-  return { text, setText, ...extras, update, deviceOnly, setDeviceOnly, writable, canSend, send };
+  return {
+    text,
+    setText,
+    ...extras,
+    update,
+    attach,
+    deviceOnly,
+    setDeviceOnly,
+    writable,
+    canSend,
+    send,
+  };
 }
 
 /** Once the blank draft has become a chat, moves there what was typed in the meantime. */

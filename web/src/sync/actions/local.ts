@@ -4,12 +4,13 @@ import type { ChatActions, SearchHit, StoredConversation } from "@/state/types";
 import { BranchReader, readChildIds } from "@/store/branch";
 import { readVisibleRow, readVisibleRows, toConversation } from "@/store/conversation-index";
 import { isOnlyCopy } from "@/store/eviction";
+import { readDraftExtras } from "@/store/first-paint";
 import { NEW_HEADER, updateHeader } from "@/store/header";
 import type { ConversationRow } from "@/store/records";
 import { readAttachment } from "../attachments";
 import type { Engine } from "../engine";
 import { exportChats } from "../export/archive";
-import { saveDraft } from "./drafts";
+import { saveDraft, saveDraftExtras } from "./drafts";
 
 const PREVIEW_SIZE = 20;
 
@@ -29,6 +30,10 @@ export function localActions(engine: Engine) {
 
   return {
     saveDraft: (id, text) => saveDraft(engine, id, text),
+
+    saveDraftExtras: (id, extras) => saveDraftExtras(engine, id, extras),
+
+    readDraftExtras: (id) => replica.read((tx, header) => readDraftExtras(tx, header, id)),
 
     dismissNotice: (noticeId) =>
       replica.write(async (tx) => {
