@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine, Sequence
 
 import grpc
 import structlog
@@ -22,16 +22,18 @@ from threadkeep.common.tokens import TokenCheck
 
 READINESS_INTERVAL_SECONDS = 1
 
+Chore = Callable[[Pool], Coroutine[None, None, None]]
+
 log = structlog.get_logger()
 
 
 def run_service(
-    name: str, service: ServiceDescriptor, make_servicer: Callable[[Pool], object]
+    name: str, service: ServiceDescriptor, make_servicer: Callable[[Pool], object], *chores: Chore
 ) -> None:
-    """Serve until SIGINT or SIGTERM. `name` is also the service's schema."""
+    """Serve, and run the chores, until SIGINT or SIGTERM. `name` is also the service's schema."""
     settings = ServiceSettings.load()
     start_telemetry(name)
-    uvloop.run(_serve(name, service, make_servicer, settings))
+    uvloop.run(_serve(name, service, make_servicer, chores, settings))
 
 
 def _listen(server: grpc.aio.Server, settings: ServiceSettings) -> None:
@@ -71,6 +73,7 @@ async def _serve(
     name: str,
     service: ServiceDescriptor,
     make_servicer: Callable[[Pool], object],
+    chores: Sequence[Chore],
     settings: ServiceSettings,
 ) -> None:
     stopping = asyncio.Event()
@@ -94,14 +97,18 @@ async def _serve(
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection([service.full_name, health.SERVICE_NAME], server)
     _listen(server, settings)
-    readiness = asyncio.create_task(_report_readiness(name, service, pool, checks))
+    background = [
+        asyncio.create_task(_report_readiness(name, service, pool, checks)),
+        *(asyncio.create_task(chore(pool)) for chore in chores),
+    ]
     await server.start()
     # What start-up made lives for ever; the collector need not look at it again.
     gc.freeze()
     log.info("serving", address=settings.listen)
 
     await stopping.wait()
-    readiness.cancel()
+    for task in background:
+        task.cancel()
     await checks.enter_graceful_shutdown()
     await server.stop(settings.shutdown_grace_seconds)
     pool.terminate()

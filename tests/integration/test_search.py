@@ -1,9 +1,11 @@
 """Search over titles and messages."""
 
+import asyncpg
 import pytest
 
 from tests.support.chat import ChatClient
 from tests.support.sync import Replica, delete, edit, message, upsert
+from tests.support.waiting import eventually
 from threadkeep.history.store.search import RECENT_ENTRIES
 
 TEXTS = [
@@ -118,3 +120,16 @@ async def test_linked_owners_search_each_others_messages(stack, client):
     found = [result["snippet"] for result in await search(client, "shared")]
 
     assert found == ["shared 2022", "shared 2021", "shared 2020"]
+
+
+async def test_new_terms_are_merged_in_the_background(stack, client):
+    await (await Replica.create(client)).add("unmerged")
+    pending = "SELECT pending_pages = 0 FROM pgstatginindex('history.search_entries_by_term')"
+    database = await asyncpg.connect(stack.database_url())
+    try:
+        await database.execute("CREATE EXTENSION pgstattuple")
+        await eventually(lambda: database.fetchval(pending))
+    finally:
+        await database.close()
+
+    assert len(await search(client, "unmerged")) == 1

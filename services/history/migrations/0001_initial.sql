@@ -79,9 +79,10 @@ CREATE TABLE history.search_entries (
     PRIMARY KEY (conversation_id, message_id)
 ) WITH (toast_tuple_target = 8160);
 CREATE INDEX search_entries_by_age ON history.search_entries (owner_id, created_at);
--- A send only appends to the pending list. A short list keeps its merge, and each search, quick.
+-- A write only appends to the pending list, which the service merges in the background. A writer
+-- has to do so only at this limit, in kB.
 CREATE INDEX search_entries_by_term ON history.search_entries USING gin (terms)
-    WITH (gin_pending_list_limit = 1024);
+    WITH (gin_pending_list_limit = 131072);
 
 -- Owners that were merged into another, whose search must cover their entries too.
 CREATE TABLE history.former_owners (

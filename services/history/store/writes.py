@@ -10,6 +10,7 @@ from threadkeep.common.database import Connection, Pool
 from threadkeep.history import rules
 from threadkeep.history.content import parse_content
 from threadkeep.history.store.conversations import Scope, locked, require_open
+from threadkeep.history.store.merging import wait_for_merge
 from threadkeep.history.terms import index_terms
 from threadkeep.history.tree import Node, Tree
 from threadkeep.protos.history.v1 import history_pb2 as pb
@@ -120,6 +121,8 @@ async def record(pool: Pool, scope: Scope, message: pb.Message) -> pb.RecordMess
 async def push(
     pool: Pool, scope: Scope, since: pb.Cursor, changes: Sequence[pb.Change], origin: int
 ) -> pb.PushChangesResponse:
+    if origin == pb.ORIGIN_IMPORT:
+        await wait_for_merge()
     async with locked(pool, scope, since) as (connection, head):
         require_open(head)
         if not head["issued"]:
