@@ -34,6 +34,7 @@ PROXIES = ["nginx-light", "pgbouncer"]
 PODMAN = ("podman 5.*", "docker-compose")
 HELM = ("kubernetes-helm 4.*",)
 KUBERNETES = ("kubernetes-server 1.34.*", "kubernetes-client 1.34.*", "etcd")
+GRPCURL = ("grpcurl",)
 
 
 def run(*command, **options):
@@ -46,7 +47,8 @@ def fetch(with_images):
     if subprocess.run(["dpkg", "-s", *from_debian], capture_output=True).returncode:
         run("apt-get", "update", "-qq")
         run("apt-get", "install", "-yqq", "--no-install-recommends", *from_debian)
-    for packages in [PODMAN, [POSTGRESQL], [VALKEY], *([HELM, KUBERNETES] if with_images else [])]:
+    for_suites = [HELM, KUBERNETES, GRPCURL] if with_images else []
+    for packages in [PODMAN, [POSTGRESQL], [VALKEY], *for_suites]:
         programs_from(*packages)
     if not (STATE / "debian.tar").exists():
         root = STATE / "debian"
