@@ -187,8 +187,8 @@ export interface ChatActions {
 
   /** Needs no network. An empty query only warms the index. */
   searchLocal(query: string): Promise<SearchHit[]>;
-  /** Local hits, then the server's others. With the server down, the local ones alone. */
-  search(query: string): Promise<SearchHit[]>;
+  /** It finds nothing while the server is down. */
+  searchServer(query: string): Promise<SearchHit[]>;
   /** A cached chat's newest messages, or those around `messageId`, without selecting it. */
   preview(conversationId: string, messageId?: string): Promise<Message[]>;
   readAttachment(conversationId: string, attachmentId: string): Promise<Blob>;

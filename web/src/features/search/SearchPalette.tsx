@@ -10,7 +10,7 @@ import { type Conversation, isReadOnly, type SearchHit, useChat } from "@/state"
 import { Hit } from "./Hit";
 import { Preview } from "./Preview";
 import { t } from "./strings";
-import { useSearch } from "./useSearch";
+import { keyOf, useSearch } from "./useSearch";
 
 export default function SearchPalette() {
   const [text, setText] = useState("");
@@ -64,7 +64,9 @@ function Finder({ text, onTextChange, onPreview }: FinderProps) {
   }
 
   const outcome =
-    hits.length > 0 ? t("results", { count: hits.length }) : found.isFinal && t("nothing");
+    hits.length > 0
+      ? t("results", { count: hits.length })
+      : t(found.isFinal ? "nothing" : "searching");
   return (
     <>
       <div className="flex shrink-0 items-center gap-3 border-b pr-2.5 pl-4.5">
@@ -102,7 +104,7 @@ function Finder({ text, onTextChange, onPreview }: FinderProps) {
       >
         {hits.map((hit, index) => (
           <Hit
-            key={`${hit.conversationId}/${hit.messageId}`}
+            key={keyOf(hit)}
             id={`${listId}-${index}`}
             hit={hit}
             query={query}

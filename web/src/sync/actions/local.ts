@@ -55,12 +55,7 @@ export function localActions(engine: Engine) {
 
     searchLocal: (query) => search.find(query),
 
-    async search(query) {
-      const [local, remote] = await Promise.all([search.find(query), searchServer(query)]);
-      const keyOf = (hit: SearchHit) => `${hit.conversationId}/${hit.messageId}`;
-      const found = new Set(local.map(keyOf));
-      return [...local, ...remote.filter((hit) => !found.has(keyOf(hit)))];
-    },
+    searchServer,
 
     preview: (id, messageId) =>
       replica.read(async (tx, header) => {
