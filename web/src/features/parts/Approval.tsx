@@ -53,10 +53,12 @@ export function Approval({ part, messageId }: ApprovalProps) {
           onChange={(event) => setNote(event.target.value)}
           className="flex-1 basis-56"
         />
-        <Button variant="outline" onClick={() => decide(false)}>
-          {t(isReview && note.trim() ? "requestChanges" : "deny")}
-        </Button>
-        <Button onClick={() => decide(true)}>{t("approve")}</Button>
+        <div className="flex gap-2">
+          <Button variant="outline" onClick={() => decide(false)}>
+            {t(isReview && note.trim() ? "requestChanges" : "deny")}
+          </Button>
+          <Button onClick={() => decide(true)}>{t("approve")}</Button>
+        </div>
       </div>
     </fieldset>
   );

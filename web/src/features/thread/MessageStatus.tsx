@@ -11,6 +11,9 @@ export function MessageStatus({ shown, isLast }: { shown: ShownMessage; isLast: 
   const { message, state, reason } = shown;
   const writable = useChat(canWrite);
   const isUnanswered = useChat((all) => isLast && unansweredQuestion(all) !== undefined);
+  const isCutOff = useChat(
+    ({ connection }) => connection === "offline" || connection === "read-only",
+  );
   const retry = (
     <ActionButton
       disabled={!writable}
@@ -20,7 +23,7 @@ export function MessageStatus({ shown, isLast }: { shown: ShownMessage; isLast: 
     </ActionButton>
   );
 
-  switch (state) {
+  switch (state === "streaming" && isCutOff ? "waiting" : state) {
     case "waiting":
       return (
         <div role="status" className={message.role === "user" ? "text-right" : undefined}>
