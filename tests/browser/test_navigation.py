@@ -109,3 +109,9 @@ def test_the_page_follows_a_chinese_browser(make_profile):
     expect(page.get_by_role("article", name="助手")).to_contain_text("You said: 你好")
     expect(page.get_by_role("heading", name="今天")).to_be_visible()
     expect(page.locator("html")).to_have_attribute("lang", "zh-CN")
+
+    unknown = {"name": "x.json", "mimeType": "application/json", "buffer": b'{"a": 1}'}
+    page.get_by_role("button", name="设置").click()
+    page.get_by_role("tab", name="导入与导出").click()
+    page.locator("dialog input[type=file]").set_input_files(unknown)
+    expect(page.get_by_text("请求的内容无效")).to_contain_text("holds no conversations")
