@@ -7,7 +7,10 @@ import pytest
 from tests.simulation.simulator import build, simulator
 
 # Multiples of 100 kill and restart a service: here the gateway, and History.
-SEEDS = [*range(1, 25), 100, 400]
+OUTAGES = [100, 400]
+# A restore takes the parent of a queued Keep, and a question whose acknowledgement was lost.
+RARE_RESTORES = [1164, 1274]
+SEEDS = [*range(1, 25), *OUTAGES, *RARE_RESTORES]
 
 
 @pytest.mark.timeout(900)

@@ -30,11 +30,16 @@ export async function applySync(tree: Tree, sent: Sent, response: SyncResponse):
     return false;
   }
 
-  for (const entry of sent.entries) tree.dequeue(entry);
+  const retriedIds = refusedTooSoon(sent, response.conflicts);
+  for (const entry of sent.entries) {
+    if (entry.kind !== "change" || !retriedIds.has(entry.id)) tree.dequeue(entry);
+  }
   const waiting = await tree.outbox();
   const editedIds = new Set(waiting.flatMap(editedMessageId));
   await acknowledge(tree, sent.entries.flatMap(editedMessageId), editedIds, response.conflicts);
-  for (const conflict of response.conflicts) await resolve(tree, conflict, sent);
+  for (const conflict of response.conflicts) {
+    if (!retriedIds.has(conflict.changeId ?? "")) await resolve(tree, conflict, sent);
+  }
   if (response.storage === "device") return true;
 
   const isRestoring = waiting.some(({ kind }) => kind === "push-back");
@@ -50,6 +55,19 @@ export async function applyNewest(tree: Tree, messages: Message[]): Promise<void
   await Promise.all(messages.map((message) => applyUpsert(tree, message, new Set(), false)));
   const ids = messages.map(({ id }) => id);
   tree.update({ activeLeafId: ids.at(-1) ?? null, unconfirmedIds: ids });
+}
+
+/**
+ * A restore may have taken an unconfirmed message without any reset, and an edit or a Keep that
+ * needs it is then refused. It stays queued until the pull has confirmed or pushed back them all.
+ */
+function refusedTooSoon({ row, entries }: Sent, conflicts: SyncConflict[]): Set<string> {
+  if (row.unconfirmedIds.length === 0) return new Set();
+  const refusedIds = conflicts.filter(({ kind }) => kind === "refused").map((c) => c.changeId);
+  const upsertIds = entries.flatMap((e) =>
+    e.kind === "change" && e.type === "upsert" ? e.id : [],
+  );
+  return new Set(upsertIds.filter((id) => refusedIds.includes(id)));
 }
 
 function editedMessageId(entry: OutboxEntry): string[] {

@@ -47,9 +47,11 @@ export async function pushBackEverything(tree: Tree): Promise<void> {
     tree.enqueue({ kind: "push-back", type: "delete", messageIds });
   }
   const records = await readRecords(tree.tx, tree.id);
+  // A question whose acknowledgement was lost may have a reply here, which needs its parent.
+  const answeredIds = new Set(records.filter((r) => !r.isUnsent).map((r) => r.parentKey));
   pushBackMessages(
     tree,
-    records.filter(({ isUnsent }) => !isUnsent),
+    records.filter(({ id, isUnsent }) => !isUnsent || answeredIds.has(id)),
   );
 }
 
