@@ -68,3 +68,24 @@ def test_the_storage_view_shows_only_copies_and_what_waits(tab, profile):
 
     expect(chats.first).to_contain_text("Messages: 4Synced")
     expect(tab.dialog).to_contain_text("Nothing is waiting")
+
+
+def test_custom_instructions_are_imported_only_when_asked_for(tab, profile, make_profile):
+    instructions = "/api/preferences"
+    verse = {"customInstructions": "Answer in verse"}
+    assert profile.context.request.put(instructions, data=verse).ok
+    tab.ask("Synced chat")
+    tab.open_settings("Import and export")
+    archive = export(tab, "Export as JSON")
+
+    newcomer = make_profile()
+    stranger = newcomer.open()
+    stranger.open_settings("Import and export")
+    import_file(stranger, archive)
+    expect(stranger.dialog).to_contain_text("Chats imported: 1")
+    assert "verse" not in newcomer.context.request.get(instructions).text()
+
+    stranger.dialog.get_by_label("Restore custom instructions").check()
+    import_file(stranger, archive)
+    expect(stranger.dialog).to_contain_text("Already here: 1")
+    assert "Answer in verse" in newcomer.context.request.get(instructions).text()

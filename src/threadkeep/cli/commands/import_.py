@@ -33,6 +33,11 @@ TOKEN_SECONDS = 600
 )
 @click.option("--owner", type=click.UUID, help="Whose chats they become, on the local server.")
 @click.option("--restore-deleted", is_flag=True, help="Import chats that were deleted, as copies.")
+@click.option(
+    "--restore-memory",
+    is_flag=True,
+    help="Import custom instructions and pinned decisions, which the model will read.",
+)
 @data_dir_option
 def command(
     file: Path,
@@ -40,21 +45,23 @@ def command(
     token: str | None,
     owner: UUID | None,
     restore_deleted: bool,
+    restore_memory: bool,
     data: DataDir,
 ) -> None:
     """Import a ZIP or JSON export of ChatGPT, Claude, Open WebUI or Threadkeep."""
+    options = {"restoreDeleted": restore_deleted, "restoreMemory": restore_memory}
     if token and not re.fullmatch(r"[!-~]+", token):
         raise click.BadParameter("it has a character that no token has.", param_hint="--token")
     try:
         if token:
             url = url or data.running_state().exports["THREADKEEP_URL"]
-            report = _upload(file, url, token, restore_deleted)
+            report = _upload(file, url, token, options)
         else:
             local = data.running_state().exports
             if url not in (None, local["THREADKEEP_URL"]):
                 raise click.UsageError("Another server needs --token.")
             with _borrowed_token(local, owner) as token:
-                report = _upload(file, local["THREADKEEP_URL"], token, restore_deleted)
+                report = _upload(file, local["THREADKEEP_URL"], token, options)
     except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
         raise click.BadParameter(str(error), param_hint="--url") from None
     except (CallError, httpx.HTTPError) as error:
@@ -101,7 +108,7 @@ def _only_owner(client: Client) -> str:
     return owners[0].id
 
 
-def _upload(file: Path, url: str, token: str, restore_deleted: bool) -> Any:
+def _upload(file: Path, url: str, token: str, options: dict[str, bool]) -> Any:
     console = Console(stderr=True)
     with (
         Progress(console=console, transient=True, disable=not console.is_terminal) as bars,
@@ -109,7 +116,7 @@ def _upload(file: Path, url: str, token: str, restore_deleted: bool) -> Any:
         httpx.stream(
             "POST",
             f"{url.rstrip('/')}/api/chat/import",
-            params={"restoreDeleted": restore_deleted},
+            params=options,
             headers={"Authorization": f"Bearer {token}", "Accept": "text/event-stream"},
             files={"file": (file.name, content)},
             timeout=TIMEOUT,

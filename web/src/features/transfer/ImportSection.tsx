@@ -6,7 +6,7 @@ import { Notice } from "@/components/ui/notice";
 import { Section } from "@/features/account/Section";
 import { formatCount } from "@/lib/format";
 import { useChat } from "@/state";
-import { type ImportReport, startImport, useImport } from "./importing";
+import { type ImportReport, RESTORES, startImport, useImport } from "./importing";
 import { t } from "./strings";
 
 export function ImportSection() {
@@ -23,12 +23,12 @@ function FileTarget() {
   const isOnline = useChat((state) => state.connection === "online");
   const isRunning = useImport(({ step }) => step === "uploading" || step === "importing");
   const [isDragging, setDragging] = useState(false);
-  const [restoreDeleted, setRestoreDeleted] = useState(false);
+  const [restores, setRestores] = useState({ restoreDeleted: false, restoreMemory: false });
   const picker = useRef<HTMLInputElement>(null);
   const isEnabled = isOnline && !isRunning;
 
   function take(files: FileList | null) {
-    if (isEnabled && files?.[0]) startImport(files[0], restoreDeleted);
+    if (isEnabled && files?.[0]) startImport(files[0], restores);
   }
 
   function onDrag(event: DragEvent) {
@@ -71,15 +71,17 @@ function FileTarget() {
           }}
         />
       </div>
-      <label className="flex items-center gap-2 text-muted-foreground">
-        <input
-          type="checkbox"
-          className="size-4 accent-primary"
-          checked={restoreDeleted}
-          onChange={({ target }) => setRestoreDeleted(target.checked)}
-        />
-        {t("restoreDeleted")}
-      </label>
+      {RESTORES.map((option) => (
+        <label key={option} className="flex items-center gap-2 text-muted-foreground">
+          <input
+            type="checkbox"
+            className="size-4 accent-primary"
+            checked={restores[option]}
+            onChange={({ target }) => setRestores({ ...restores, [option]: target.checked })}
+          />
+          {t(option)}
+        </label>
+      ))}
     </>
   );
 }

@@ -18,8 +18,11 @@ export const useImport = create<ImportState>(() => ({ step: "idle" }));
 
 const show = (state: ImportState) => useImport.setState(state, true);
 
+export const RESTORES = ["restoreDeleted", "restoreMemory"] as const;
+export type Restores = Record<(typeof RESTORES)[number], boolean>;
+
 /** It uses XMLHttpRequest because `fetch` does not report how much has been uploaded. */
-export function startImport(file: File, restoreDeleted: boolean): void {
+export function startImport(file: File, restores: Restores): void {
   const { name } = file;
   let outcome: ImportState = { step: "failed", message: t("interrupted") };
   const parser = createParser({
@@ -51,7 +54,8 @@ export function startImport(file: File, restoreDeleted: boolean): void {
   const form = new FormData();
   form.set("file", file);
   show({ step: "uploading", name, fraction: 0, imported: 0 });
-  request.open("POST", `/api/chat/import?restoreDeleted=${restoreDeleted}`);
+  const query = RESTORES.map((option) => `${option}=${restores[option]}`).join("&");
+  request.open("POST", `/api/chat/import?${query}`);
   request.setRequestHeader("Accept", "text/event-stream");
   request.send(form);
 }
