@@ -96,7 +96,12 @@ async def _serve(
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection([service.full_name, health.SERVICE_NAME], server)
-    _listen(server, settings)
+    try:
+        _listen(server, settings)
+    except RuntimeError:
+        raise ConfigurationError(
+            f"THREADKEEP_LISTEN: {settings.listen} is in use, or is no address of this host"
+        ) from None
     background = [
         asyncio.create_task(_report_readiness(name, service, pool, checks)),
         *(asyncio.create_task(chore(pool)) for chore in chores),
