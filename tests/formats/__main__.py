@@ -96,6 +96,8 @@ def save(release, profile, up):
         tab.composer.fill("A draft")
         tab.wait_until(lambda: tab.stored("outbox") and tab.stored("drafts"))
         database = json.loads(dump_database(tab.page))
+        # Back online, it would deliver the queued send before the backup.
+        tab.page.close()
     cookies = {cookie["name"]: cookie["value"] for cookie in profile.context.cookies()}
     browser = json.dumps({"cookies": cookies, "database": database}, ensure_ascii=False)
     release.browser.write_text(f"{browser}\n", "utf-8")
