@@ -1,7 +1,6 @@
 """Runs one gRPC service: health, reflection, TLS and a graceful stop."""
 
 import asyncio
-import gc
 import signal
 from collections.abc import Callable, Coroutine, Sequence
 
@@ -13,6 +12,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from threadkeep.common.channels import KEEPALIVE_MS, MESSAGE_LIMITS
+from threadkeep.common.collector import settle_collector
 from threadkeep.common.database import CONNECT_TIMEOUT_SECONDS, Pool, open_pool
 from threadkeep.common.handlers import service_handler
 from threadkeep.common.migrations import migration_files
@@ -107,8 +107,7 @@ async def _serve(
         *(asyncio.create_task(chore(pool)) for chore in chores),
     ]
     await server.start()
-    # What start-up made lives for ever; the collector need not look at it again.
-    gc.freeze()
+    settle_collector()
     log.info("serving", address=settings.listen)
 
     await stopping.wait()

@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
-from starlette.middleware.gzip import GZipMiddleware
 
 from threadkeep.gateway import probes
 from threadkeep.gateway.attachments import routes as attachments
 from threadkeep.gateway.auth import routes as auth
+from threadkeep.gateway.compression import Compression
 from threadkeep.gateway.context import open_gateway
 from threadkeep.gateway.conversations import routes as conversations
 from threadkeep.gateway.errors import ErrorBody, add_error_handlers
@@ -68,7 +68,7 @@ def create_app() -> FastAPI:
     conversations.install(app)
 
     # From the innermost to the outermost.
-    app.add_middleware(GZipMiddleware, minimum_size=1000, compresslevel=1)
+    app.add_middleware(Compression)
     limits.install(app)
     security.install(app)
     app.add_middleware(Observation)

@@ -1,9 +1,8 @@
 """Runs the gateway."""
 
-import gc
-
 import uvicorn
 
+from threadkeep.common.collector import settle_collector
 from threadkeep.common.settings import split_address
 from threadkeep.common.telemetry import start_telemetry
 from threadkeep.gateway.app import create_app
@@ -18,8 +17,7 @@ def main() -> None:
     start_telemetry("gateway")
     host, port = split_address(settings.listen)
     app = create_app()
-    # What start-up made lives for ever; the collector need not look at it again.
-    gc.freeze()
+    settle_collector()
     uvicorn.run(
         app,
         host=host,

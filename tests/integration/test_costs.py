@@ -78,3 +78,14 @@ async def test_the_list_takes_one_call_and_one_statement(stack, read_counts):
         await client.chat().say("Hello")
 
         assert await cost_of(client.list, read_counts) == {"ListConversations": 1, "SQL": 1}
+
+
+async def test_a_large_answer_is_compressed_for_those_who_accept_it(stack):
+    async with ChatClient(stack.url) as client:
+        packed, plain = [
+            await client.http.get("/openapi.json", headers={"Accept-Encoding": encoding})
+            for encoding in ("gzip", "identity")
+        ]
+
+    assert packed.content == plain.content
+    assert packed.num_bytes_downloaded < plain.num_bytes_downloaded / 3

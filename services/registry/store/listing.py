@@ -92,7 +92,7 @@ async def list_conversations(
     has_more_changes = len(found["changes"]) > MAX_CHANGES
     cursor, cursor_at, *_ = changes[-1] if has_more_changes else found
     return pb.ListConversationsResponse(
-        conversations=map(rows.conversation, page),
+        conversations=map(rows.conversation_fields, page),
         next_page_token=_token_after(page[-1]) if len(found["page"]) > size else "",
         selected_conversation_id=found["selected"],
         changed=[rows.conversation(row) for *_, purged, row in changes if not purged],

@@ -36,17 +36,22 @@ def _stamp(time: datetime) -> Any:
     return {"seconds": int(time.timestamp()), "nanos": time.microsecond * 1000}
 
 
-def conversation(row: Row) -> pb.Conversation:
+def conversation_fields(row: Row) -> Any:
+    """A list is built from these, since protobuf would copy each finished message into it."""
     conversation_id, title, synced, converted_at, pinned, created_at, last_active_at = row
-    return pb.Conversation(
-        id=conversation_id,
-        title=title,
-        storage=pb.STORAGE_SYNCED if synced else pb.STORAGE_DEVICE,
-        converted_at=converted_at,
-        pinned=pinned,
-        created_at=_stamp(created_at),
-        last_active_at=_stamp(last_active_at),
-    )
+    return {
+        "id": conversation_id,
+        "title": title,
+        "storage": pb.STORAGE_SYNCED if synced else pb.STORAGE_DEVICE,
+        "converted_at": converted_at,
+        "pinned": pinned,
+        "created_at": _stamp(created_at),
+        "last_active_at": _stamp(last_active_at),
+    }
+
+
+def conversation(row: Row) -> pb.Conversation:
+    return pb.Conversation(**conversation_fields(row))
 
 
 def owner(row: Row) -> pb.Owner:
