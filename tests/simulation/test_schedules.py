@@ -8,9 +8,9 @@ from tests.simulation.simulator import build, simulator
 
 # Multiples of 100 kill and restart a service: here the gateway, and History.
 OUTAGES = [100, 400]
-# A restore takes the parent of a queued Keep, and a question whose acknowledgement was lost.
-RARE_RESTORES = [1164, 1274]
-SEEDS = [*range(1, 25), *OUTAGES, *RARE_RESTORES]
+# A change's parent is missing at the server: a Keep's, a pushed-back reply's, and an edit's.
+MISSING_PARENTS = [1164, 1274, 5150]
+SEEDS = [*range(1, 25), *OUTAGES, *MISSING_PARENTS]
 
 
 @pytest.mark.timeout(900)

@@ -1,4 +1,5 @@
 /** Holds every request and response until the schedule lets it through, or loses it. */
+import { AssertionError } from "node:assert";
 import type { Fetch } from "@/api/http";
 import type { Random } from "./random";
 import type { Answer, Request, Server } from "./server";
@@ -74,7 +75,10 @@ export class Network {
     if (isWrite && this.fault("duplicate")) {
       this.post(`again ${label}`, () => this.serve(request, label, () => undefined));
     }
-    const answer = await this.server.perform(request).catch(() => null);
+    const answer = await this.server.perform(request).catch((error) => {
+      if (error instanceof AssertionError) throw error;
+      return null;
+    });
     const replyId = answer?.runningReplyId;
     this.log(`  ${answer?.status} ${replyId ? "running" : (await answer?.body)?.slice(0, 2000)}`);
     if (isWrite) this.onWrite();
