@@ -8,9 +8,9 @@ from tests.simulation.simulator import build, simulator
 
 # Multiples of 100 kill and restart a service: here the gateway, and History.
 OUTAGES = [100, 400]
-# A change's parent is missing at the server: a Keep's, a pushed-back reply's, and an edit's.
-MISSING_PARENTS = [1164, 1274, 5150]
-SEEDS = [*range(1, 25), *OUTAGES, *MISSING_PARENTS]
+# A Keep, a pushed-back reply, an edit and a switch each name a message that the server lacks.
+MISSING_MESSAGES = [1164, 1274, 5150, 7304]
+SEEDS = [*range(1, 25), *OUTAGES, *MISSING_MESSAGES]
 
 
 @pytest.mark.timeout(900)

@@ -107,8 +107,11 @@ export class Tree {
       this.move(orphan, parentId);
     }
     await Promise.all(Array.from(removed, (id) => this.bury(id, parents.get(id) ?? null)));
+    const unsentIds = new Set(records.filter(({ isUnsent }) => isUnsent).map(({ id }) => id));
     for (const entry of await this.outbox()) {
       if (carriesText(entry) && removed.has(entry.messageId)) this.dequeue(entry);
+      // The server would refuse a switch to a question that it never had.
+      if (isSwitch(entry) && unsentIds.has(entry.messageId)) this.dequeue(entry);
     }
     this.update({
       pendingReplies: this.row.pendingReplies.filter((reply) => !removed.has(reply.questionId)),
@@ -176,4 +179,8 @@ export class Tree {
 /** Whether the entry takes the text of one message to the server: a send, an edit or a Keep. */
 export function carriesText(entry: OutboxEntry): entry is OutboxEntry & { messageId: string } {
   return entry.kind === "send" || (entry.kind === "change" && entry.type === "upsert");
+}
+
+function isSwitch(entry: OutboxEntry): entry is OutboxEntry & { messageId: string } {
+  return entry.kind === "change" && entry.type === "switch_branch";
 }
