@@ -9,7 +9,7 @@ from tests.simulation.simulator import build, simulator
 # Multiples of 100 kill and restart a service: here the gateway, and History.
 OUTAGES = [100, 400]
 # A Keep, a pushed-back reply, an edit and a switch each name a message that the server lacks.
-MISSING_MESSAGES = [1164, 1274, 5150, 7304]
+MISSING_MESSAGES = [1164, 1274, 5150, 7304, 9837]
 SEEDS = [*range(1, 25), *OUTAGES, *MISSING_MESSAGES]
 
 

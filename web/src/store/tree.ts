@@ -107,10 +107,10 @@ export class Tree {
       this.move(orphan, parentId);
     }
     await Promise.all(Array.from(removed, (id) => this.bury(id, parents.get(id) ?? null)));
-    const unsentIds = new Set(records.filter(({ isUnsent }) => isUnsent).map(({ id }) => id));
+    const unsentIds = new Set(records.filter((each) => !each.serverSynced).map(({ id }) => id));
     for (const entry of await this.outbox()) {
       if (carriesText(entry) && removed.has(entry.messageId)) this.dequeue(entry);
-      // The server would refuse a switch to a question that it never had.
+      // The server would refuse a switch to a message that it never had.
       if (isSwitch(entry) && unsentIds.has(entry.messageId)) this.dequeue(entry);
     }
     this.update({
