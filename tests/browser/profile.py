@@ -75,8 +75,11 @@ class Profile:
     def _start(self):
         self.context = self._chromium.new_context(self._folder, self._options)
         self.context.set_default_timeout(TIMEOUT_MS)
-        self.context.on("weberror", lambda event: self.errors.append(event.error.stack))
+        self.context.on("weberror", lambda event: self._note_error(event.error))
         self.context.on("console", self._note_policy_violation)
+
+    def _note_error(self, error):
+        self.errors.append(error.stack or error.message)
 
     def _note_policy_violation(self, message):
         if "Content Security Policy" in message.text:

@@ -90,14 +90,17 @@ export class BranchReader {
 
   /** Walks up from a leaf for as long as the next message is wanted, given how many came before. */
   async branchTo(leafId: string | null, wants: (id: string, count: number) => boolean) {
-    const nodes = new Map<string, BranchNode | Promise<BranchNode>>();
+    const nodes = new Map<string, Promise<BranchNode>>();
     let hasOlder = false;
     for (let id = leafId; id !== null && !nodes.has(id); ) {
       const known = this.known.get(id);
       const found = known ?? (await this.record(id));
       hasOlder = found !== undefined && !wants(id, nodes.size);
       if (!found || hasOlder) break;
-      nodes.set(id, known ?? this.withSiblings(found));
+      const node = Promise.resolve(known ?? this.withSiblings(found));
+      // An abort fails the next step too, and then nobody awaits this.
+      node.catch(() => undefined);
+      nodes.set(id, node);
       id = found.message.parentId;
     }
     return { nodes: (await Promise.all(nodes.values())).reverse(), hasOlder } satisfies Branch;

@@ -5,6 +5,9 @@ export const DATABASE_NAME = "ai-mind-local-chat";
 const VERSION = 1;
 // An open that is queued behind another tab's blocked one gets no event at all.
 const OPEN_LIMIT_MS = 5000;
+const BLOCKED = "TimeoutError";
+// A browser that is emptying the store also closes the connections that open meanwhile.
+export const ATTEMPTS = 5;
 
 /** The browser's global object, or an implementation in memory. */
 export interface IndexedDbApi {
@@ -77,17 +80,20 @@ export class Database {
   constructor(private readonly api: IndexedDbApi) {}
 
   async transact<Result>(mode: IDBTransactionMode, work: Work<Result>): Promise<Result> {
-    this.connection ??= this.open();
-    const opening = this.connection;
-    const connection = await opening;
-    try {
-      return await this.run(connection, mode, work);
-    } catch (error) {
-      if (!isStorageFailure(error) || isQuotaFull(error)) throw error;
-      // The browser, or a newer version in another tab, may have closed the connection.
-      connection.close();
-      if (this.connection === opening) this.connection = this.open();
-      return this.run(await this.connection, mode, work);
+    for (let attempt = 1; ; attempt++) {
+      this.connection ??= this.open();
+      const opening = this.connection;
+      let connection: IDBDatabase | undefined;
+      try {
+        connection = await opening;
+        return await this.run(connection, mode, work);
+      } catch (error) {
+        const mayPass = isStorageFailure(error) && !isQuotaFull(error) && error.name !== BLOCKED;
+        if (!mayPass || attempt === ATTEMPTS) throw error;
+        // The browser, or a newer version in another tab, may have closed the connection.
+        connection?.close();
+        if (this.connection === opening) this.connection = undefined;
+      }
     }
   }
 
@@ -117,11 +123,12 @@ export class Database {
 
   private open(): Promise<IDBDatabase> {
     return new Promise((resolve, reject) => {
-      const giveUp = () => reject(new DOMException("IndexedDB cannot be opened.", "UnknownError"));
+      const giveUp = () => reject(new DOMException("IndexedDB cannot be opened.", BLOCKED));
       if (!this.api.indexedDB) return giveUp();
       const request = this.api.indexedDB.open(DATABASE_NAME, VERSION);
       const timer = setTimeout(giveUp, OPEN_LIMIT_MS);
-      request.onblocked = request.onerror = giveUp;
+      request.onblocked = giveUp;
+      request.onerror = () => reject(request.error);
       request.onupgradeneeded = () => createStores(request.result);
       request.onsuccess = () => {
         clearTimeout(timer);

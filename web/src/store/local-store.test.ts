@@ -6,7 +6,7 @@ import {
   IDBObjectStore,
 } from "fake-indexeddb";
 import { afterEach, expect, test, vi } from "vitest";
-import { DATABASE_NAME } from "./database";
+import { ATTEMPTS, DATABASE_NAME } from "./database";
 import { editText } from "./edits";
 import type { MessageRecord } from "./records";
 import { CHAT, chain, message, summary, TestStore } from "./test-support";
@@ -103,7 +103,7 @@ test("with nothing left to free it goes on in memory, and erasing still reaches 
 test("a disk that cannot take a large value moves it to memory", async () => {
   const store = await TestStore.holding(chain("q", "r"));
   const { put } = IDBObjectStore.prototype;
-  let failures = 2;
+  let failures = ATTEMPTS;
   vi.spyOn(IDBObjectStore.prototype, "put").mockImplementation(function (
     this: IDBObjectStore & { transaction: { _abort(errorName: string): void } },
     record,
