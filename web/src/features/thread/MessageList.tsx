@@ -82,13 +82,18 @@ export function MessageList({ conversationId }: { conversationId: string }) {
     if (justAskedId) end.follow();
   }, [justAskedId, end.follow]);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new target moves the view
+  // Older messages can land in front during a jump, so it is aimed again until the user takes over.
+  const focusIndex = indexOf(focusId);
+  const dismissedId = useRef<string | null>(null);
+  const takeOver = () => {
+    dismissedId.current = focusId;
+  };
   useLayoutEffect(() => {
-    const index = indexOf(focusId);
-    if (index < 0) return;
+    if (focusId !== dismissedId.current) dismissedId.current = null;
+    if (focusIndex < 0 || dismissedId.current) return;
     end.release();
-    list.current?.scrollToIndex(index, { align: "start" });
-  }, [focusId]);
+    list.current?.scrollToIndex(focusIndex, { align: "start" });
+  }, [focusId, focusIndex, end.release]);
 
   return (
     <div className="relative min-h-0 flex-1">
@@ -97,6 +102,9 @@ export function MessageList({ conversationId }: { conversationId: string }) {
         aria-label={t("conversation")}
         tabIndex={0}
         className="-outline-offset-2 h-full overflow-y-auto [overflow-anchor:none] sm:[scrollbar-gutter:stable_both-edges]"
+        onWheel={takeOver}
+        onPointerDown={takeOver}
+        onKeyDown={takeOver}
         onScroll={() => {
           end.onScroll();
           loadOlderNearStart();
