@@ -1,6 +1,5 @@
 /** The requests of delta sync, each with the write that stores its answer. */
 import { ApiError } from "@/api/errors";
-import type { Message } from "@/api/message";
 import type { Change, SyncConflict, SyncResponse } from "@/api/wire";
 import { readRecord } from "@/store/branch";
 import type { Transaction } from "@/store/database";
@@ -90,12 +89,12 @@ async function changesOf(tx: Transaction, entry: OutboxEntry): Promise<Change[]>
   if (entry.kind === "push-back") return pushBackChanges(tx, entry.conversationId, entry);
   if (entry.kind === "send") return [];
   const { id, type, messageId, baseCursor } = entry;
-  // A question's parent may have been deleted since the edit, without ever reaching the server.
-  const question =
-    entry.payload?.role === "user" && (await readRecord(tx, entry.conversationId, messageId));
-  const payload = question
-    ? { ...(entry.payload as Message), parentId: question.message.parentId }
-    : entry.payload;
+  let { payload } = entry;
+  if (payload?.role === "user") {
+    // A question's parent may have been deleted since the edit, without ever reaching the server.
+    const question = await readRecord(tx, entry.conversationId, messageId);
+    if (question) payload = { ...payload, parentId: question.message.parentId };
+  }
   return [{ id, type, messageId, payload, baseCursor }];
 }
 
